@@ -1,0 +1,1 @@
+"""recon reconciles carrier invoices overnight against delivery records and contracts."""

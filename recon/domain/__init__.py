@@ -1,0 +1,1 @@
+"""The words of the business: frozen, typed, and free of I/O."""

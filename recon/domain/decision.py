@@ -1,0 +1,96 @@
+"""What the audit concludes about an invoice, and what it needs to remember about a shipment."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+
+from recon.domain.invoice import Invoice
+from recon.domain.money import ZERO
+
+
+class Status(StrEnum):
+    MATCHED = "matched"
+    DISPUTED = "disputed"
+    ESCALATED = "escalated"
+
+
+class Reason(StrEnum):
+    """Why an invoice goes to a person. The first that holds is the one given."""
+
+    UNREADABLE = "unreadable"
+    TOTALS_MISMATCH = "totals_mismatch"
+    UNKNOWN_CARRIER = "unknown_carrier"
+    DUPLICATE_INVOICE = "duplicate_invoice"
+    UNKNOWN_SHIPMENT = "unknown_shipment"
+    NOT_DELIVERED = "not_delivered"
+    NO_RATE = "no_rate"
+    UNKNOWN_CHARGE = "unknown_charge"
+    NO_EVIDENCE = "no_evidence"
+    TAX_MISMATCH = "tax_mismatch"
+    OVER_CAP = "over_cap"
+    # The agent tried and was stopped.
+    NO_PROGRESS = "no_progress"
+    BUDGET = "budget"
+    REFUSED = "refused"
+    MODEL_UNAVAILABLE = "model_unavailable"
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """In the invoice's currency."""
+
+    tolerance: Decimal = Decimal("1.00")
+    approval_above: Decimal = Decimal("500.00")
+    cap: Decimal = Decimal("25000.00")
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A difference between what was billed and what is owed, told so that the carrier could check it."""
+
+    reference: str | None  # as the invoice quotes it
+    kind: str
+    billed: Decimal
+    expected: Decimal
+    why: str
+    overcharge: Decimal = ZERO  # its share of the disputed amount before tax; 0 for one that is only shown
+    ship_date: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Billing:
+    """What one settled invoice charged for one shipment, before tax. Later invoices are audited against these.
+
+    References are canonical. With no tracking number it covers the whole bill of lading; with neither, it
+    holds the invoice's own fees.
+    """
+
+    tracking: str | None
+    bol: str | None
+    reference: str | None  # as the invoice quotes it, which ties it to its findings
+    kinds: frozenset[str]
+    billed: Decimal  # negative for a credit
+    overcharge: Decimal = ZERO
+    conceded: Decimal = ZERO  # the part of the overcharge that a person accepted, or that was declined or lost
+    invoice_number: str = ""
+
+
+# Given canonical references: one carrier's earlier billings that have any as tracking or bol, in the order settled.
+History = Callable[[Collection[str]], Sequence[Billing]]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    invoice: Invoice  # the invoice as read with its currency settled, or one part of it with that part's total
+    status: Status
+    reason: Reason | None = None
+    detail: str = ""  # for an escalation: every cause, in words
+    cause: str = ""  # for an escalation: the one thing to mend, the same on every invoice that it holds up
+    kinds: tuple[str | None, ...] = ()  # of each of the invoice's charges, after the contract's own names
+    findings: tuple[Finding, ...] = ()
+    billings: tuple[Billing, ...] = ()  # for an escalation too, as billed: a person may accept it
+    disputed_amount: Decimal = ZERO  # the billings' overcharges plus `disputed_tax`
+    disputed_tax: Decimal = ZERO
+    limits: Limits = Limits()  # noqa: RUF009 (frozen). The settings', after the contract's overrides

@@ -1,0 +1,76 @@
+"""An invoice as it was read: what the carrier claims, before any check against our records."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from recon.domain.money import add
+
+LINEHAUL, DISCOUNT, FUEL, TAX = "linehaul", "discount", "fuel", "tax"
+ACCESSORIALS = (
+    "liftgate", "residential", "inside_delivery", "appointment", "limited_access", "redelivery",
+    "additional_handling", "address_correction", "saturday_delivery", "signature", "detention", "lumper",
+    "stop_off", "layover", "toll",
+)  # fmt: skip
+BUILT_IN_KINDS = (LINEHAUL, DISCOUNT, FUEL, TAX, *ACCESSORIALS)
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """A place on a page as it is displayed, in fractions of its width and height from the top left."""
+
+    page: int  # from 1
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True, slots=True)
+class Charge:
+    description: str
+    amount: Decimal  # negative for a discount or a credit
+    reference: str | None = None  # the shipment as quoted, tracking number first; None for the invoice as a whole
+    kind: str | None = None  # a built-in kind, or None when the wording doesn't tell; a contract may know better
+    code: str | None = None  # the carrier's own charge code
+    other_references: tuple[str, ...] = ()  # further numbers quoted for the same shipment, such as its bill of lading
+    # What the carrier says it priced on. These explain a finding and never decide one.
+    weight: Decimal | None = None
+    freight_class: str | None = None
+    rate: Decimal | None = None
+    percent: Decimal | None = None
+    box: Box | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Invoice:
+    """Whatever could not be read is None."""
+
+    carrier: str | None = None  # as printed: a name or a code
+    number: str | None = None  # as printed
+    invoice_date: date | None = None
+    due_date: date | None = None
+    currency: str | None = None  # ISO 4217
+    total: Decimal | None = None  # tax included, older balances and prepayments not; negative for a credit note
+    charges: tuple[Charge, ...] = ()  # taxes are charges of kind "tax"
+    carrier_clues: tuple[str, ...] = ()  # other text that names the issuer: a SCAC, a remit-to name
+    currency_guessed: bool = False  # only a shared sign such as "$" was printed
+    is_correction: bool = False  # marked as replacing an earlier invoice
+    original_number: str | None = None  # the invoice that this one corrects or credits, where it says so
+    read_by: str = ""  # "pdf", "x12", "csv", "xml", "ocr", "layout", "agent" or "person"
+    layout: str | None = None  # the learned layout that read it
+    member: str | None = None  # its file's name inside an archive or a mail
+    doubts: tuple[str, ...] = ()  # each check, other than the sum, that the reading failed
+
+    @property
+    def adds_up(self) -> bool:
+        return bool(self.charges) and self.total == add(charge.amount for charge in self.charges)
+
+    @property
+    def proved(self) -> bool:
+        """Only a proved reading may be decided by code."""
+        return self.adds_up and bool(self.number) and not self.doubts
+
+    @property
+    def is_credit(self) -> bool:
+        return self.total is not None and self.total < 0

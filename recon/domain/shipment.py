@@ -1,0 +1,46 @@
+"""A shipment as our own delivery records know it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Shipment:
+    """One package or consignment. Several may share a bill of lading. A blank cell is None."""
+
+    tracking: str | None = None  # as written in the records
+    bol: str | None = None
+    carrier: str | None = None
+    service: str | None = None
+    status: Literal["delivered", "in_transit", "cancelled"] | None = None  # None: the records don't tell
+    ship_date: date | None = None
+    due_date: date | None = None
+    delivered_date: date | None = None
+    origin: str | None = None
+    destination: str | None = None
+    weight: Decimal | None = None
+    certified_weight: Decimal | None = None
+    length: Decimal | None = None
+    width: Decimal | None = None
+    height: Decimal | None = None
+    freight_class: str | None = None
+    miles: Decimal | None = None
+    accessorials: frozenset[str] = frozenset()  # lower case with underscores
+    wait_minutes: Decimal | None = None
+    quoted_total: Decimal | None = None
+    approved_extras: Decimal | None = None
+    columns: frozenset[str] = frozenset()  # the columns that its files have: an absent one is no evidence
+    extras: Mapping[str, str] = field(default_factory=dict)  # the shipper's other columns, such as a cost centre
+    source: str = ""  # file and line
+    fault: str | None = None  # set when one of its rows is bad: nothing may be decided on it
+
+
+class Deliveries(Protocol):
+    def find(self, carrier_names: Collection[str], reference: str) -> Sequence[Shipment]:
+        """The carrier's shipment with this tracking number, or else all those under this bill of lading.
+
+        `carrier_names` are one carrier's id, name and aliases. A record that names no carrier fits any.
+        """

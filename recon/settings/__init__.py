@@ -1,0 +1,48 @@
+"""data/recon.toml. Every setting has a default, and an unknown key is an error."""
+
+from datetime import time, tzinfo
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator
+
+from recon.settings.agent import Agent, Budget
+from recon.settings.deliveries import DeliverySettings
+from recon.settings.disputes import Disputes
+from recon.settings.section import ClockTime, Section
+
+
+class Schedule(Section):
+    start: ClockTime = time(1)
+
+
+class ReadingSettings(Section):
+    seconds_per_file: float = Field(120, gt=0)
+    general_reader: bool = True
+
+
+class Settings(Section):
+    timezone: str | None = None
+    database: str | None = None
+    schedule: Schedule = Schedule()
+    budget: Budget = Budget()
+    agent: Agent = Agent()
+    disputes: Disputes = Disputes()
+    deliveries: DeliverySettings = DeliverySettings()
+    reading: ReadingSettings = ReadingSettings()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError('write an IANA time zone, such as "America/Chicago"') from None
+        return name
+
+    @property
+    def zone(self) -> tzinfo:
+        if self.timezone:
+            return ZoneInfo(self.timezone)
+        from tzlocal import get_localzone
+
+        return get_localzone()

@@ -1,0 +1,35 @@
+"""What every table of the settings has in common."""
+
+import re
+from datetime import time
+from decimal import Decimal
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+
+class Section(BaseModel):
+    # A mistyped key must not silently leave a limit at its default.
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+
+def clock_time(value: object) -> time:
+    if isinstance(value, time):
+        return value
+    found = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", str(value).strip())
+    if not found:
+        raise ValueError('write a time of day on the 24-hour clock, such as "05:00"')
+    return time(int(found[1]), int(found[2]), int(found[3] or 0))
+
+
+def _web_address(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write an address that starts with https:// or http://")
+    return value.rstrip("/")
+
+
+Amount = Annotated[Decimal, Field(ge=0, lt=10**12)]
+ClockTime = Annotated[time, BeforeValidator(clock_time)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]

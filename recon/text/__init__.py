@@ -1,0 +1,1 @@
+"""Text as people and programs really save it: numbers, dates, tables, TOML."""

@@ -1,0 +1,59 @@
+"""The folder that holds one shipper's settings, invoices, records and store."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from recon.domain.problems import ReconError
+from recon.settings import Settings
+from recon.text.toml import load_toml
+
+SETTINGS_FILE = "data/recon.toml"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, root: Path | str | None = None) -> "Workspace":
+        """The workspace in `root`, else in RECON_WORKSPACE, else in the current folder."""
+        folder = Path(root or os.environ.get("RECON_WORKSPACE") or ".").absolute()
+        if not (folder / "data").is_dir():
+            raise ReconError(
+                f"{folder} is not a workspace: it has no data/ folder. "
+                "Make one with `recon init`, or name one with --workspace."
+            )
+        if not (folder / SETTINGS_FILE).exists():
+            return cls(folder, Settings())
+        return cls(folder, load_toml(folder / SETTINGS_FILE, Settings, SETTINGS_FILE)[0])
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "data" / "inbox"
+
+    @property
+    def deliveries(self) -> Path:
+        return self.root / "data" / "deliveries"
+
+    @property
+    def contracts(self) -> Path:
+        return self.root / "data" / "contracts"
+
+    @property
+    def outbox(self) -> Path:
+        return self.root / "data" / "outbox"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "data" / "reports"
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.root / "checkpoints"
+
+    @property
+    def database(self) -> str | None:
+        """The store's URL, or None for SQLite in checkpoints/."""
+        return os.environ.get("RECON_DATABASE") or self.settings.database
