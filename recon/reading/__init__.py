@@ -1,0 +1,1 @@
+"""Bytes to invoices, a module a format."""
