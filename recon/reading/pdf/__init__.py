@@ -1,0 +1,1 @@
+"""Invoices from PDFs and scans, with no template per carrier."""
