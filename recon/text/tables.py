@@ -1,0 +1,59 @@
+"""A CSV, TSV or XLSX file, told by its content, as sheets of text rows.
+
+Repeated header names and ragged rows are kept. A workbook's numbers come as `1234.5` or `28.5%`, and its dates as
+`2026-01-31`. Anything that can't be read raises TableError.
+"""
+
+import io
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from recon.text.delimited import read_delimited
+from recon.text.headers import Header, find_header, fold
+from recon.text.sheet import Row, Sheet, SheetStream, TableError
+
+__all__ = [
+    "Header",
+    "Row",
+    "Sheet",
+    "SheetStream",
+    "TableError",
+    "find_header",
+    "fold",
+    "read_sheets",
+    "stream_sheets",
+]
+
+MAX_CELLS = 20_000_000  # held in memory at once; a stream has no such limit
+
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+def read_sheets(content: bytes) -> list[Sheet]:
+    """The sheets that hold anything. A text file is one sheet."""
+    sheets, cells = [], 0
+    for stream in stream_sheets(io.BytesIO(content)):
+        rows = []
+        for row in stream.rows:
+            cells += len(row.cells)
+            if cells > MAX_CELLS:
+                raise TableError(f"it has more than {MAX_CELLS:,} cells", "Split it into several files.")
+            rows.append(row)
+        if rows:
+            sheets.append(Sheet(stream.name, stream.delimiter, rows))
+    return sheets
+
+
+def stream_sheets(source: BinaryIO) -> Iterator[SheetStream]:
+    """As `read_sheets`, in constant memory. Reading a sheet's rows may raise TableError too."""
+    source.seek(0)
+    start = source.read(4)
+    if start == _OLD_OFFICE:
+        raise TableError("it is an old .xls workbook, or has a password", "Save it as XLSX or CSV, with no password.")
+    if start == _ZIP:
+        from recon.text.workbook import read_workbook  # openpyxl is slow to import
+
+        yield from read_workbook(source)
+    else:
+        yield read_delimited(source)
