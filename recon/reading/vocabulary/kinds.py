@@ -1,0 +1,57 @@
+"""The built-in kind of a charge, from its wording."""
+
+import re
+from functools import cache, lru_cache
+
+from recon.domain.invoice import BUILT_IN_KINDS, LINEHAUL
+from recon.reading.vocabulary.terms import Found, Terms, tokens
+
+_LONGEST = 300
+_DIGITS = re.compile(r"\d{2,}")
+# "Dallas TX to Chelsea MA", "Hamburg - Köln", "de Lyon à Paris": what follows the word for carriage says only where.
+_ROUTE = re.compile(r"\w,? (?:to|nach|naar|vers|à|a|-|–|->|→|>) \w|\w(?:->|→)\w", re.IGNORECASE)
+# What a discount, a tax or a surcharge is taken on: "fuel surcharge on linehaul".
+_BASIS = re.compile(r"\s(?:on|of|off|auf|sur|sobre|over|op)\s", re.IGNORECASE)
+
+
+def kind_of(description: str) -> str | None:
+    """None where the wording is unknown, or names two kinds: a kind is never a default."""
+    return _kind_of(_DIGITS.sub("0", description[:_LONGEST]))
+
+
+def names_a_charge(description: str) -> bool:
+    """Whether the wording names any charge that the trade knows, of a built-in kind or not."""
+    return bool(_meanings(_DIGITS.sub("0", description[:_LONGEST])) - {"filler", "aside"})
+
+
+@lru_cache(maxsize=8192)
+def _kind_of(description: str) -> str | None:
+    meanings = _meanings(description)
+    kinds = meanings.intersection(BUILT_IN_KINDS)
+    if "other" in meanings:
+        return None
+    if len(kinds) == 1:
+        return next(iter(kinds))
+    if kinds:
+        subject, *basis = _BASIS.split(description, maxsplit=1)
+        kind = _kind_of(subject) if basis else None
+        return kind if kind != LINEHAUL and kinds == {kind, LINEHAUL} else None
+    if "carriage" in meanings and (_all_known(tokens(description)) or _ROUTE.search(description)):
+        return LINEHAUL
+    return None
+
+
+@lru_cache(maxsize=8192)
+def _meanings(description: str) -> frozenset[str]:
+    return frozenset(found.meaning for found in _terms().find(tokens(description)))
+
+
+def _all_known(words: list[str]) -> bool:
+    words = [word for word in words if word.isalpha()]
+    found: list[Found] = _terms().find(words)
+    return len({place for _, start, end in found for place in range(start, end)}) == sum(map(len, words))
+
+
+@cache
+def _terms() -> Terms:
+    return Terms("kinds", "wording", inside_words=True)

@@ -1,0 +1,82 @@
+"""Finding the vocabulary's terms in text, however it is cased, accented, spaced or glued."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+LANGUAGES = ("en", "de", "fr", "es", "nl")
+
+_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_TOKEN = re.compile(r"[a-z]+|[0-9]+|#")
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+# OCR drops spaces. A term this long is no accident, even in the middle of other letters.
+_SURE_LENGTH = 9
+
+
+class Found(NamedTuple):
+    meaning: str
+    start: int  # counted in the letters and digits of the text's tokens
+    end: int
+
+
+def tokens(text: str) -> list[str]:
+    """Runs of letters and of digits, in lower case and without accents."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.replace("°", "o"))
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return _TOKEN.findall(_CASE_CHANGE.sub(" ", text).casefold())
+
+
+class Terms:
+    """One table of the vocabulary files, or several, in all languages at once."""
+
+    def __init__(self, *tables: str, inside_words: bool = False) -> None:
+        self._meanings: dict[str, list[tuple[str, bool, bool]]] = {}
+        for meaning, term in _entries(tables):
+            for spelling in {term, term.translate(_SPELLED_OUT)}:
+                letters = "".join(tokens(spelling))
+                free = inside_words and len(letters) >= _SURE_LENGTH
+                entry = meaning, free or term.startswith("*"), free or term.endswith("*")
+                if entry not in self._meanings.setdefault(letters, []):
+                    self._meanings[letters].append(entry)
+        self._beginnings = {letters[:end] for letters in self._meanings for end in range(1, len(letters) + 1)}
+
+    def find(self, words: list[str]) -> list[Found]:
+        """The terms among the tokens, from left to right. One that is only a part of a longer one doesn't count."""
+        letters, edges = "".join(words), {0}
+        position = 0
+        for word in words:
+            edges.add(position := position + len(word))
+        found: list[Found] = []
+        reached = 0
+        for start in range(len(letters)):
+            longest: list[Found] = []
+            end = start + 1
+            while end <= len(letters) and letters[start:end] in self._beginnings:
+                if fitting := [
+                    Found(meaning, start, end)
+                    for meaning, open_start, open_end in self._meanings.get(letters[start:end], ())
+                    if (open_start or start in edges) and (open_end or end in edges)
+                ]:
+                    longest = fitting
+                end += 1
+            if longest and longest[0].end > reached:
+                found.extend(dict.fromkeys(longest))
+                reached = longest[0].end
+        return found
+
+
+def _entries(tables: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    for language in LANGUAGES:
+        for table in tables:
+            for meaning, terms in _file(language)[table].items():
+                yield from ((meaning, term.strip()) for term in terms.split(","))
+
+
+@cache
+def _file(language: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,35 @@
+import pytest
+
+from recon.reading.vocabulary import kind_of
+
+WORDINGS = {
+    "linehaul": [
+        "Line-haul", "FRT CHG", "Freight", "Freight 1,200 lb @ 23.10/cwt", "Transport Lyon - Paris", "Fracht", "Flete",
+        "Vrachtkosten", "TRANSPORTATIONCHARGE",
+    ],
+    "discount": ["Less Discount", "DISC 62.5%", "Freight discount", "Discount on linehaul", "Mengenrabatt", "Korting"],
+    "fuel": ["FSC @ 0.52/mi", "F/S", "Dieselzuschlag 12%", "Taxe gasoil", "FUELSURCHARGE28%", "Brandstoftoeslag"],
+    "tax": ["MwSt. 19 %", "T.V.A. 20%", "Sales Tax", "IVA", "BTW 21%"],
+    "liftgate": ["Lift Gate Service", "LiftGateService", "Hebebühne", "HEBEBUEHNE", "Hebebuhne", "Hayon élévateur"],
+    "residential": ["RESI DEL", "Livraison à domicile", "RESIDENTIALDELIVERY"],
+    "signature": ["Signature Required", "Remise contre signature"],
+    "address_correction": ["ADDR CORR", "Corrección de domicilio", "Correction d'adresse"],
+    "toll": ["Lkw-Maut", "Péages", "Tolls", "Maut zzgl. MwSt."],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("wording", "kind"), [(each, kind) for kind, all_ in WORDINGS.items() for each in all_])
+def test_a_kind_is_told_from_its_wording(wording, kind):
+    assert kind_of(wording) == kind
+
+
+@pytest.mark.parametrize(
+    "wording", ["", "Misc", "Service charge", "Freight insurance", "Freight audit fee", "Zoll", "Taxi"]
+)
+def test_a_kind_is_never_a_default(wording):
+    assert kind_of(wording) is None
+
+
+@pytest.mark.parametrize("wording", ["Fuel discount", "Residential liftgate", "Linehaul incl. fuel", "Duty and tax"])
+def test_wording_that_names_two_charges_has_no_kind(wording):
+    assert kind_of(wording) is None
