@@ -2,8 +2,9 @@
 
 from datetime import time
 from decimal import Decimal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from recon.settings.section import Amount, ClockTime, Section, WebAddress
 
@@ -11,15 +12,63 @@ from recon.settings.section import Amount, ClockTime, Section, WebAddress
 class Budget(Section):
     """Per batch, but for the deadline, which is the whole run's."""
 
-    turns: int = Field(30, ge=0)
+    turns: int = Field(30, ge=0)  # requests to the model, retries included
     tokens: int = Field(400_000, ge=0)
     cost_usd: Amount = Decimal("5.00")
+    turns_per_invoice: int = Field(8, ge=0)
     cost_per_invoice_usd: Amount = Decimal("0.50")
+    calls_per_tool: int = Field(12, ge=1)  # in one conversation
     deadline: ClockTime = time(5)
     catch_up_hours: float = Field(4, gt=0, le=24)
 
 
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: Amount
+    output: Amount
+    cache_read: Amount
+    cache_write: Amount
+    long_prompt_tokens: int | None = Field(None, gt=0)  # a longer prompt multiplies the call's price by the factor
+    long_prompt_factor: Amount = Decimal(1)
+
+
+def _price(*dollars: str, **more: object) -> Price:
+    return Price.model_validate(
+        dict(zip(("input", "output", "cache_read", "cache_write"), dollars, strict=True)) | more
+    )
+
+
+# As of December 2026. docs/agent.md says how sure each figure is.
+LIST_PRICES = {
+    "claude-sonnet-5-6": _price("2", "10", "0.10", "2.50"),
+    "claude-opus-5-6": _price("4", "20", "0.20", "5"),
+    "claude-haiku-5-5": _price("0.10", "0.50", "0.01", "0.125", long_prompt_tokens=100_000, long_prompt_factor=5),
+}
+
+
 class Agent(Section):
     enabled: bool = False  # invoices leave the machine only when the user says so
-    model: str = "claude-sonnet-5-6"
+    model: str = Field("claude-sonnet-5-6", min_length=1)
     base_url: WebAddress | None = None
+    effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
+    task_budget: int | None = Field(None, gt=0)  # tokens for one conversation: advice to the model, never a limit
+    max_output_tokens: int = Field(16_000, ge=1024)  # in one reply, thinking included
+    seconds_per_call: float = Field(180, gt=0, le=3600)
+    retries: int = Field(2, ge=0, le=10)
+    suggestions: bool = True
+    prices: dict[str, Price] = Field(default_factory=dict)  # by model, over the list prices
+
+    @model_validator(mode="after")
+    def _has_a_price(self) -> Self:
+        if self.enabled and self.model not in LIST_PRICES | self.prices:
+            raise ValueError(
+                f"the model {self.model!r} has no price, so the cost budget could not hold. Add the table "
+                f'[agent.prices."{self.model}"] with input, output, cache_read and cache_write, '
+                "in US dollars for a million tokens"
+            )
+        return self
+
+    @property
+    def price(self) -> Price:
+        return (LIST_PRICES | self.prices)[self.model]
