@@ -1,0 +1,83 @@
+"""The store, and the only SQL. Its modules are plain functions of an open transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import Session
+
+from recon.store import claim
+from recon.store.engine import explained, make_engine, sqlite_path
+from recon.store.migrate import bring_up_to_date
+from recon.workspace import Workspace
+
+__all__ = ["Session", "Store"]
+
+
+@dataclass(frozen=True)
+class Store:
+    engine: Engine
+    epoch: int | None = None  # a run's claim; None for a person, who needs none
+    _rehearsal: Connection | None = None
+
+    @classmethod
+    @contextmanager
+    def open(cls, workspace: Workspace, *, create: bool = True) -> Iterator["Store"]:
+        """With `create` False, a workspace that has no store yet gets an empty one in memory."""
+        missing = not workspace.database and not sqlite_path(workspace).exists()
+        engine = make_engine(workspace, in_memory=missing and not create)
+        try:
+            try:
+                bring_up_to_date(engine)
+            except DBAPIError as error:
+                raise explained(engine, error) from error
+            yield cls(engine)
+        finally:
+            engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """One consistent view."""
+        with self._session(writes=False) as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """One durable transaction, alone among writers. Raises ClaimLost in a run that was taken over."""
+        with self._session(writes=True) as db:
+            claim.lock(db, self.epoch)
+            yield db
+            db.commit()
+
+    @contextmanager
+    def rehearsal(self) -> Iterator["Store"]:
+        """A store that works like this one and forgets everything at the end. It keeps other writers waiting."""
+        try:
+            connection = self.engine.connect().execution_options(writes=True)
+            with connection, connection.begin() as everything:
+                yield replace(self, _rehearsal=connection)
+                everything.rollback()
+        except DBAPIError as error:
+            raise explained(self.engine, error) from error
+
+    @property
+    def rehearsing(self) -> bool:
+        return self._rehearsal is not None
+
+    def fenced(self, epoch: int) -> "Store":
+        return replace(self, epoch=epoch)
+
+    @contextmanager
+    def _session(self, *, writes: bool) -> Iterator[Session]:
+        try:
+            if self._rehearsal is not None:
+                with Session(self._rehearsal, expire_on_commit=False, join_transaction_mode="create_savepoint") as db:
+                    yield db
+            else:
+                connection = self.engine.connect().execution_options(writes=writes)
+                with connection, Session(connection, expire_on_commit=False) as db:
+                    yield db
+        except DBAPIError as error:
+            raise explained(self.engine, error) from error

@@ -1,0 +1,32 @@
+"""Batches, and the runs that worked on them."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from recon.store.tables import BatchRow, RunRow
+
+
+def get(db: Session, batch_id: str) -> BatchRow | None:
+    return db.get(BatchRow, batch_id)
+
+
+def every(db: Session) -> list[BatchRow]:
+    return sorted(db.exec(select(BatchRow)), key=lambda batch: batch.id)
+
+
+def unfinished(db: Session) -> list[str]:
+    return sorted(db.exec(select(BatchRow.id).where(col(BatchRow.unfinished))))
+
+
+def begin(db: Session, batch_id: str) -> BatchRow:
+    """Mark the batch as being worked on. The run verifies and reports each such batch at its end."""
+    batch = get(db, batch_id) or BatchRow(id=batch_id)
+    batch.unfinished, batch.halt = True, "interrupted"
+    db.add(batch)
+    db.flush()
+    return batch
+
+
+def latest_runs(db: Session, count: int = 1) -> Sequence[RunRow]:
+    return db.exec(select(RunRow).order_by(col(RunRow.id).desc()).limit(count)).all()

@@ -1,0 +1,23 @@
+"""What people decided."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
+
+from recon.store.tables import ChargeNameRow, DecisionRow, InvoiceRow
+
+_NAMES = select(ChargeNameRow.wording, ChargeNameRow.kind).where(ChargeNameRow.carrier_id == bindparam("carrier"))
+
+
+def about(db: Session, row: InvoiceRow) -> Sequence[DecisionRow]:
+    return db.exec(select(DecisionRow).where(DecisionRow.invoice_pk == row.id).order_by(col(DecisionRow.id))).all()
+
+
+def charge_names(db: Session, carrier_id: str) -> dict[str, str]:
+    return {wording: kind for wording, kind in db.connection().execute(_NAMES, {"carrier": carrier_id})}
+
+
+def name_charge(db: Session, carrier_id: str, wording: str, kind: str) -> None:
+    db.merge(ChargeNameRow(carrier_id=carrier_id, wording=wording, kind=kind))
+    db.flush()

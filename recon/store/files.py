@@ -1,0 +1,58 @@
+"""The files that were taken from the inbox, and our copies of them."""
+
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, insert, update
+from sqlalchemy import select as select_columns
+from sqlmodel import Session, col, select
+
+from recon.store.tables import DocumentRow, FileRow
+
+_KEPT = select(DocumentRow.sha256).where(DocumentRow.sha256 == bindparam("sha256"))
+_KEEP = insert(DocumentRow)
+_KNOWN = select_columns(
+    col(FileRow.id), col(FileRow.batch_id), col(FileRow.name), col(FileRow.loose), col(FileRow.sha256),
+    col(FileRow.stamp), col(FileRow.invoices_done) >= FileRow.invoice_count,
+).order_by(col(FileRow.id))  # fmt: skip
+
+
+class KnownFile(NamedTuple):
+    """Lighter than a row, since a batch may have 100,000."""
+
+    id: int
+    batch_id: str
+    name: str
+    loose: bool
+    sha256: str
+    stamp: str
+    done: bool
+
+
+def of_batch(db: Session, batch_id: str) -> list[KnownFile]:
+    return [KnownFile(*row) for row in db.connection().execute(_KNOWN.where(col(FileRow.batch_id) == batch_id))]
+
+
+def loose(db: Session) -> list[KnownFile]:
+    return [KnownFile(*row) for row in db.connection().execute(_KNOWN.where(col(FileRow.loose)))]
+
+
+def get(db: Session, file_id: int) -> FileRow:
+    return db.get_one(FileRow, file_id)
+
+
+def add(db: Session, file: FileRow, content: bytes | None) -> FileRow:
+    if content is not None and not db.connection().scalar(_KEPT, {"sha256": file.sha256}):
+        db.connection().execute(_KEEP, {"sha256": file.sha256, "content": content})
+    db.add(file)
+    db.flush()
+    return file
+
+
+def follow(db: Session, file_id: int, name: str, is_loose: bool, stamp: str) -> None:
+    """The same bytes were renamed or touched."""
+    db.exec(update(FileRow).where(col(FileRow.id) == file_id).values(name=name, loose=is_loose, stamp=stamp))
+
+
+def content_of(db: Session, file: FileRow) -> bytes | None:
+    """None for a file that was too large, or could not be opened."""
+    return db.exec(select(DocumentRow.content).where(DocumentRow.sha256 == file.sha256)).first()

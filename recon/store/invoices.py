@@ -1,0 +1,102 @@
+"""Finding invoices."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from sqlalchemy import and_, bindparam, or_, text
+from sqlmodel import Session, col, select
+
+from recon.domain.problems import Refused
+from recon.store.tables import FileRow, InvoiceRow
+
+# Written out, since a partial index serves only a query that repeats its condition without parameters.
+OPEN_ESCALATION = text("invoice.status = 'escalated' AND invoice.resolution IS NULL AND invoice.replaced_by IS NULL")
+
+_NAMED = select(InvoiceRow).where(or_(*(col(c) == bindparam("key") for c in (InvoiceRow.key, InvoiceRow.first_key))))
+_TAKEN = _NAMED.with_only_columns(col(InvoiceRow.id))
+_NUMBERED = (
+    select(InvoiceRow)
+    .where(or_(*(col(c) == bindparam("number") for c in (InvoiceRow.number_key, InvoiceRow.original_key))))
+    .order_by(col(InvoiceRow.id))
+)
+_ORDER_SETTLED = (col(InvoiceRow.place).is_(None), col(InvoiceRow.place), col(InvoiceRow.id))
+
+
+def get(db: Session, invoice_pk: int) -> InvoiceRow:
+    return db.get_one(InvoiceRow, invoice_pk)
+
+
+def by_key(db: Session, key: str) -> InvoiceRow:
+    row = db.exec(_NAMED, params={"key": key.strip()}).first()
+    if row is None:
+        raise Refused(f"No invoice has the key {key}. `recon queue` lists the keys, such as 2026-11-02:ABCD-100234.")
+    return row
+
+
+def key_is_taken(db: Session, key: str) -> bool:
+    return db.connection().scalar(_TAKEN, {"key": key}) is not None
+
+
+def numbered(db: Session, number_key: str) -> Sequence[InvoiceRow]:
+    """Every carrier's invoices that have this number, or correct one that has."""
+    return db.exec(_NUMBERED, params={"number": number_key}).all()
+
+
+def with_contents(db: Session, contents_key: str) -> Sequence[InvoiceRow]:
+    query = select(InvoiceRow).where(InvoiceRow.contents_key == contents_key).order_by(col(InvoiceRow.id))
+    return db.exec(query).all()
+
+
+def of_file(db: Session, file_id: int) -> Sequence[InvoiceRow]:
+    query = select(InvoiceRow).where(InvoiceRow.file_id == file_id)
+    return db.exec(query.order_by(col(InvoiceRow.position), col(InvoiceRow.part))).all()
+
+
+def replaced_by(db: Session, row: InvoiceRow) -> Sequence[InvoiceRow]:
+    return db.exec(select(InvoiceRow).where(InvoiceRow.replaced_by == row.id).order_by(col(InvoiceRow.id))).all()
+
+
+def unread_under_name(db: Session, file: FileRow) -> Sequence[InvoiceRow]:
+    """What stands escalated, with nothing read, from earlier bytes under this file's name."""
+    same_place = and_(col(FileRow.batch_id) == file.batch_id, col(FileRow.name) == file.name)
+    query = select(InvoiceRow).join(FileRow).where(same_place, FileRow.id != file.id, OPEN_ESCALATION)
+    return db.exec(query.where(col(InvoiceRow.number).is_(None))).all()
+
+
+def escalated_for(
+    db: Session,
+    reasons: Collection[str],
+    *,
+    batch_id: str | None = None,
+    carrier_id: str | None = None,
+    evidence_other_than: str | None = None,
+) -> Sequence[int]:
+    """Open escalations, oldest first."""
+    query = select(InvoiceRow.id).where(OPEN_ESCALATION, col(InvoiceRow.reason).in_(reasons))
+    if batch_id is not None:
+        query = query.where(InvoiceRow.batch_id == batch_id)
+    if carrier_id is not None:
+        query = query.where(InvoiceRow.carrier_id == carrier_id)
+    if evidence_other_than is not None:
+        query = query.where(InvoiceRow.evidence != evidence_other_than)
+    return sorted(db.exec(query))
+
+
+def to_decide_again(
+    db: Session, batch_id: str | None, carrier_id: str | None, since: date | None
+) -> Sequence[tuple[int, str]]:
+    """Ids and batches of what code still decides: the settled in their order, then the rest."""
+    query = select(InvoiceRow.id, InvoiceRow.batch_id)
+    query = query.where(col(InvoiceRow.resolution).is_(None), col(InvoiceRow.replaced_by).is_(None))
+    if batch_id is not None:
+        query = query.where(InvoiceRow.batch_id == batch_id)
+    if carrier_id is not None:
+        query = query.where(InvoiceRow.carrier_id == carrier_id)
+    if since is not None:
+        query = query.where(or_(col(InvoiceRow.invoice_date) >= since, col(InvoiceRow.invoice_date).is_(None)))
+    return db.exec(query.order_by(*_ORDER_SETTLED)).all()
+
+
+def accepted_without_carrier(db: Session) -> Sequence[InvoiceRow]:
+    unknown = col(InvoiceRow.carrier_id).is_(None), text("invoice.place IS NOT NULL AND invoice.replaced_by IS NULL")
+    return db.exec(select(InvoiceRow).where(*unknown)).all()

@@ -1,0 +1,108 @@
+"""An invoice as it was read, into its rows and back."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import astuple
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy import delete, insert
+from sqlmodel import Session, col, select
+
+from recon.domain.invoice import Box, Charge, Invoice
+from recon.domain.money import from_minor, to_minor
+from recon.domain.reading import Attempt
+from recon.domain.references import canonical
+from recon.store.tables import ChargeRow, InvoiceRow
+
+_INSERT = insert(ChargeRow)
+_FIGURES = ("weight", "rate", "percent")
+_REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts")
+
+
+def contents_key(invoice: Invoice) -> str | None:
+    """The same for two readings with one total and one set of shipments, whatever their numbers."""
+    references = sorted({canonical(charge.reference) for charge in invoice.charges if charge.reference})
+    if not references or invoice.total is None:
+        return None
+    return hashlib.sha256(repr((to_minor(invoice.total), references)).encode()).hexdigest()[:24]
+
+
+def set_header(row: InvoiceRow, invoice: Invoice) -> None:
+    row.carrier_printed, row.number = invoice.carrier, invoice.number
+    row.number_key = canonical(invoice.number) if invoice.number else None
+    corrects = invoice.original_number if invoice.is_correction and not invoice.is_credit else None
+    row.original_key = canonical(corrects) if corrects else None
+    row.invoice_date, row.due_date, row.currency = invoice.invoice_date, invoice.due_date, invoice.currency
+    row.total = None if invoice.total is None else to_minor(invoice.total)
+    row.proved, row.read_by, row.layout = invoice.proved, invoice.read_by, invoice.layout
+    kept = {name: value for name, value in row.reading.items() if name not in _REST}
+    row.reading = kept | {name: getattr(invoice, name) for name in _REST if getattr(invoice, name)}
+
+
+def attempts_json(attempts: Sequence[Attempt]) -> dict[str, Any]:
+    return {"attempts": [astuple(attempt) for attempt in attempts]}
+
+
+def attempts_of(row: InvoiceRow) -> list[Attempt]:
+    return [Attempt(*attempt) for attempt in row.reading.get("attempts", ())]
+
+
+def add_charges(db: Session, row: InvoiceRow, charges: Sequence[Charge], kinds: Sequence[str | None] = ()) -> None:
+    if charges:
+        decided = kinds or [charge.kind for charge in charges]
+        rows = [_charge_row(row.id, *each) for each in zip(range(len(charges)), charges, decided, strict=True)]
+        db.connection().execute(_INSERT, rows)
+
+
+def drop_charges(db: Session, row: InvoiceRow) -> None:
+    db.exec(delete(ChargeRow).where(col(ChargeRow.invoice_pk) == row.id))
+
+
+def charges_of(db: Session, row: InvoiceRow) -> list[tuple[Charge, str | None]]:
+    """Each charge as read, with the kind that it was decided as."""
+    query = select(ChargeRow).where(ChargeRow.invoice_pk == row.id).order_by(col(ChargeRow.position))
+    return [(_charge(stored), stored.kind) for stored in db.connection().execute(query)]
+
+
+def header_of(row: InvoiceRow, charges: tuple[Charge, ...] = ()) -> Invoice:
+    rest: dict[str, Any] = {name: row.reading[name] for name in _REST if name in row.reading}
+    rest |= {name: tuple(rest.get(name, ())) for name in ("carrier_clues", "doubts")}
+    total = None if row.total is None else from_minor(row.total)
+    return Invoice(
+        row.carrier_printed, row.number, row.invoice_date, row.due_date, row.currency, total, charges,
+        read_by=row.read_by, layout=row.layout, **rest,
+    )  # fmt: skip
+
+
+def invoice_of(db: Session, row: InvoiceRow) -> Invoice:
+    return header_of(row, tuple(charge for charge, _ in charges_of(db, row)))
+
+
+def _charge_row(invoice_pk: int, position: int, charge: Charge, kind: str | None) -> dict[str, Any]:
+    box = charge.box
+    rest = {
+        "kind": charge.kind,
+        "code": charge.code,
+        "other_references": charge.other_references,
+        "freight_class": charge.freight_class,
+        "box": box and [box.page, *(round(edge, 4) for edge in (box.left, box.top, box.right, box.bottom))],
+    } | {name: str(figure) for name in _FIGURES if (figure := getattr(charge, name)) is not None}
+    return {
+        "invoice_pk": invoice_pk,
+        "position": position,
+        "reference": charge.reference,
+        "reference_key": canonical(charge.reference)[:200] if charge.reference else None,
+        "description": charge.description,
+        "amount": to_minor(charge.amount),
+        "kind": kind,
+        "reading": {name: value for name, value in rest.items() if value},
+    }
+
+
+def _charge(stored: Any) -> Charge:
+    rest = dict(stored.reading)
+    rest |= {name: Decimal(rest[name]) for name in _FIGURES if name in rest}
+    rest["other_references"] = tuple(rest.get("other_references", ()))
+    rest["box"] = Box(*rest["box"]) if "box" in rest else None
+    return Charge(stored.description, from_minor(stored.amount), stored.reference, **rest)
