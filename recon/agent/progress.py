@@ -1,0 +1,76 @@
+"""Whether a conversation is getting anywhere. A budget ends a loop in the end; this ends it in three turns."""
+
+import json
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from recon.agent.reply import Json
+
+MOST_IDENTICAL_CALLS = 3
+MOST_IDLE_TURNS = 3
+
+
+class NoProgress(Exception):
+    """Its message says what was repeated."""
+
+
+class Progress:
+    def __init__(self, known: Iterable[Hashable] = ()) -> None:
+        self._turn = 1
+        self._times_called: Counter[str] = Counter()
+        self._first_called_in: dict[str, int] = {}
+        self._known = set(known)
+        self._fewest_faults: int | None = None
+        self._advanced = False
+        self._this_turn: list[str] = []
+        self._idle_turns: list[str] = []
+
+    def repeated_from(self, tool: str, arguments: Json) -> int | None:
+        """The turn that first made this call, or None if it is new. Raises NoProgress on the third."""
+        # The reason is left out: a model in a loop words it anew each time.
+        shown = {name: value for name, value in arguments.items() if name != "reason"}
+        key = f"{tool}({json.dumps(_normalised(shown), sort_keys=True, ensure_ascii=False)})"
+        self._this_turn.append(_shortened(key))
+        self._times_called[key] += 1
+        if self._times_called[key] >= MOST_IDENTICAL_CALLS:
+            raise NoProgress(f"The model made the same call {MOST_IDENTICAL_CALLS} times: {_shortened(key)}.")
+        earlier = self._first_called_in.get(key)
+        self._first_called_in.setdefault(key, self._turn)
+        return earlier
+
+    def saw(self, facts: Iterable[Hashable]) -> None:
+        """Facts are what a result showed, such as a line or a shipment. Asking for them in other words is not news."""
+        news = set(facts) - self._known
+        self._known |= news
+        self._advanced |= bool(news)
+
+    def tried_reading(self, faults: int) -> None:
+        if self._fewest_faults is None or faults < self._fewest_faults:
+            self._fewest_faults, self._advanced = faults, True
+
+    def end_turn(self) -> None:
+        """Raises NoProgress after several turns in a row with nothing new and no better reading."""
+        done = ", ".join(self._this_turn[:2]) or "no usable tool call"
+        self._idle_turns = [] if self._advanced else [*self._idle_turns, done]
+        self._turn, self._advanced, self._this_turn = self._turn + 1, False, []
+        if len(self._idle_turns) >= MOST_IDLE_TURNS:
+            raise NoProgress(
+                f"{MOST_IDLE_TURNS} turns in a row brought nothing new and no better reading: "
+                f"{'; '.join(self._idle_turns)}."
+            )
+
+
+def _normalised(value: Any) -> Any:
+    match value:
+        case str():
+            return " ".join(value.casefold().split())
+        case list():
+            return [_normalised(item) for item in value]
+        case dict():
+            return {name: _normalised(item) for name, item in value.items() if item is not None}
+    return value
+
+
+def _shortened(call: str) -> str:
+    return call if len(call) <= 120 else f"{call[:116]}...)"

@@ -1,0 +1,74 @@
+"""What comes back from the model. It is input like any other: nothing is used before it is checked."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field
+
+Json = dict[str, Any]
+
+# A wilder figure ends any budget just the same, and would overflow the store's sums.
+_MOST_TOKENS = 10**12
+Tokens = Annotated[int, Field(ge=0), AfterValidator(lambda tokens: min(tokens, _MOST_TOKENS))]
+
+
+class Usage(BaseModel, frozen=True):
+    input_tokens: Tokens
+    output_tokens: Tokens
+    cache_read_input_tokens: Tokens | None = None
+    cache_creation_input_tokens: Tokens | None = None
+
+    @property
+    def cache_reads(self) -> int:
+        return self.cache_read_input_tokens or 0
+
+    @property
+    def cache_writes(self) -> int:
+        return self.cache_creation_input_tokens or 0
+
+    @property
+    def prompt_tokens(self) -> int:
+        """The API leaves cached tokens out of `input_tokens`."""
+        return self.input_tokens + self.cache_reads + self.cache_writes
+
+
+NO_USAGE = Usage(input_tokens=0, output_tokens=0)
+
+
+class ToolCall(BaseModel, frozen=True):
+    id: str
+    name: str
+    input: Any = None  # the toolbox checks it, so that the model can be told what is wrong
+
+
+class _Message(BaseModel):
+    content: list[Json]
+    stop_reason: str
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: Json  # exactly as received
+    stop_reason: str
+    usage: Usage
+    calls: tuple[ToolCall, ...]
+
+    @classmethod
+    def of(cls, body: Any) -> "Reply":
+        """Raises ValueError for anything that is not a finished message."""
+        message = _Message.model_validate(body)
+        calls = tuple(ToolCall.model_validate(block) for block in message.content if block.get("type") == "tool_use")
+        return cls(body, message.stop_reason, message.usage, calls)
+
+    @property
+    def is_whole(self) -> bool:
+        """A reply that was cut off can hold half a tool call. It is kept on record, but never acted on or sent back."""
+        if self.calls:
+            return self.stop_reason == "tool_use"
+        return bool(self.body["content"]) and self.stop_reason in ("end_turn", "stop_sequence", "pause_turn")
+
+    @property
+    def message(self) -> Json:
+        """Untouched, since the API checks each thinking block against all that came before it."""
+        return {"role": "assistant", "content": self.body["content"]}
