@@ -1,0 +1,55 @@
+"""What an X12 charge is, by its code (L108) and its wording."""
+
+import re
+
+from recon.domain.invoice import DISCOUNT, LINEHAUL
+from recon.reading.vocabulary import kind_of
+
+_CODES_BY_KIND = {
+    "linehaul": "400 LHS BAS 080 AMC MIN 490 FRT AIR",
+    "fuel": "FUE 405 ENS FSC",
+    "discount": "DSC 275 295 DIS",
+    "detention": "DET DEP DTL DTU DTV",
+    "liftgate": "LFT",
+    "residential": "RES REP",
+    "inside_delivery": "IDL",
+    "appointment": "APT MNC",
+    "redelivery": "RCL",
+    "stop_off": "SOC",
+    "layover": "LAY",
+    "address_correction": "020",
+    "saturday_delivery": "SAT 665",
+    "tax": "TAX GST HST PST QST VAT",
+}
+_KINDS = {code: kind for kind, codes in _CODES_BY_KIND.items() for code in codes.split()}
+_NAMES = {"AAJ": "Adjustment", "RFD": "Refund", "MSC": "Other charge", "MSG": "Other charge", "999": "Other charge"}
+# These correct an earlier charge, so their wording names that charge and not what they are.
+_CORRECTING = {"AAJ", "RFD"}
+_FEE = re.compile(r"\b(fees?|sur ?ch\w*|s/c|fsc|charges?|chgs?|services?|adj\w*|discount|tax|delivery)\b", re.I)
+
+
+def kind_by_code(code: str, wording: str, line_text: str) -> str | None:
+    """`wording` is the charge's own (L112). `line_text` (L502) may be that too, or the goods carried."""
+    if code in _CORRECTING:
+        return None
+    coded = _KINDS.get(code)
+    if coded is None:
+        return kind_of(wording or line_text)
+    worded = kind_of(wording) if wording else None
+    contradicted = worded not in (None, coded) and {worded, coded} != {LINEHAUL, DISCOUNT}
+    return None if contradicted else coded
+
+
+def kind_without_code(text: str, *, weighed: bool, opens_shipment: bool) -> str | None:
+    """A blank code means freight, but some senders leave every code blank, and then the text tells."""
+    worded = kind_of(text) if text else None
+    if _FEE.search(text) or (worded and not (weighed and opens_shipment)):
+        return worded
+    return LINEHAUL if weighed or opens_shipment else None
+
+
+def name_of(code: str) -> str:
+    """Words for a charge that came with none."""
+    if code in _KINDS:
+        return _KINDS[code].replace("_", " ").capitalize()
+    return _NAMES.get(code, f"Charge code {code}" if code else "Freight")

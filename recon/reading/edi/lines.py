@@ -1,0 +1,135 @@
+"""An X12 invoice's lines: which shipment each is about, and its charges."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from recon.domain.invoice import TAX, Charge
+from recon.domain.references import canonical
+from recon.reading.edi.codes import kind_by_code, kind_without_code, name_of
+from recon.text.x12 import Segment
+
+# Qualifiers of a shipment's numbers, best first: tracking, waybills, bills of lading, the shipper's own.
+_QUALIFIERS = ("CN", "2I", "AW", "WY", "BM", "MB", "BL", "SI")
+# Parcel carriers quote these where there is nothing better: a number of their own choosing, or a pickup record.
+_LAST_RESORTS = ("ZZ", "P8")
+_IMPLIED = re.compile(r"[-+]?[0-9]{1,15}")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,15}\.?[0-9]{0,9}|\.[0-9]{1,9})")
+_WORD = re.compile(r"[^\W\d]{3}")
+
+
+@dataclass(slots=True)
+class Line:
+    """An LX loop, or what comes before the first."""
+
+    numbers: dict[str, list[str]] = field(default_factory=dict)  # by qualifier
+    segments: list[Segment] = field(default_factory=list)
+    charged: bool = False
+
+
+def amount_of(element: str) -> Decimal | None:
+    """Two decimals are implied, unless the sender wrote the point against the standard."""
+    return Decimal(int(element)).scaleb(-2) if _IMPLIED.fullmatch(element) else _number(element)
+
+
+def _number(element: str) -> Decimal | None:
+    return Decimal(element) + 0 if _DECIMAL.fullmatch(element) else None
+
+
+def split_lines(segments: Sequence[Segment]) -> list[Line]:
+    """The heading first."""
+    lines, at_a_stop = [Line()], False
+    for segment in segments:
+        if segment.tag == "LX":
+            lines.append(Line())
+        if segment.tag in ("LX", "S5"):
+            at_a_stop = segment.tag == "S5"  # a stop's numbers name a part of the load, not the load
+        if segment.tag not in ("N9", "REF", "L11"):
+            lines[-1].segments.append(segment)
+            lines[-1].charged |= segment.tag == "L1"
+            continue
+        qualifier, number = (segment[2], segment[1]) if segment.tag == "L11" else (segment[1], segment[2])
+        if number and not at_a_stop:
+            if qualifier == "CN" and lines[-1].charged and lines[-1].numbers.get("CN", [number]) != [number]:
+                lines.append(Line())  # the next shipment, from a sender that opens no loop for it
+            lines[-1].numbers.setdefault(qualifier, []).append(number)
+    return lines
+
+
+def charges_of(lines: Sequence[Line], opening: Segment, doubts: list[str]) -> Iterator[Charge]:
+    heading = _references(lines[0], doubts)
+    own = [(), *(_references(line, doubts, in_loop=True) for line in lines[1:])]
+    quoted = list(dict.fromkeys(filter(None, own)))
+    if opening[3] and _has_digit(opening[3]):
+        heading += (opening[3],)
+    if not quoted and "CN" not in lines[0].numbers and opening[2]:
+        heading += (opening[2],)  # a motor carrier's invoice number is usually its PRO number
+    # With several shipments the heading's numbers belong to none for sure, and a line with no number is the account's.
+    alone = len({references[0] for references in quoted}) <= 1
+    whole = tuple(dict.fromkeys((*(quoted[0] if quoted else ()), *heading))) if alone else ()
+    opened: set[str | None] = set()
+    for line, references in zip(lines, own, strict=True):
+        if line is lines[0] and "CN" in line.numbers:
+            references = heading
+        for segment, text, weight, freight_class in _priced(line):
+            amount = amount_of(written := segment[4] or segment[5] or segment[6])
+            if amount is None:
+                doubts.append(f"Line {segment.line}: the charge {written!r} is not an amount.")
+                continue
+            code, wording = segment[8].upper(), segment[12] if _WORD.search(segment[12]) else ""
+            shipment = next(iter(references or whole), None)
+            if code:
+                kind = kind_by_code(code, wording, text)
+            else:
+                kind = kind_without_code(wording or text, weighed=bool(weight), opens_shipment=shipment not in opened)
+            opened.add(shipment)
+            shared = not references and (not quoted or (kind not in (None, TAX) and not line.numbers))
+            numbers = whole if shared else references
+            yield Charge(
+                wording or text or name_of(code),
+                amount,
+                reference=numbers[0] if numbers else None,
+                other_references=numbers[1:],
+                kind=kind,
+                code=code or None,
+                weight=weight,
+                freight_class=freight_class,
+                rate=_number(segment[2]),
+            )
+
+
+def _priced(line: Line) -> Iterator[tuple[Segment, str, Decimal | None, str | None]]:
+    """Each charge, with the text and weight that stand before it and after the last one, and the line's class."""
+    freight_class = next((each[7] for each in line.segments if each.tag == "L7" and each[7]), None)
+    text, weight = "", None
+    for segment in line.segments:
+        if segment.tag == "L5":
+            text = segment[2] or text
+        elif segment.tag in ("L0", "L10"):
+            weight = _number(segment[4 if segment.tag == "L0" else 1]) or weight
+        elif segment.tag == "L1" and (segment[4] or segment[5] or segment[6]):
+            yield segment, text, weight, freight_class
+            text, weight = "", None
+
+
+def _references(line: Line, doubts: list[str], *, in_loop: bool = False) -> tuple[str, ...]:
+    """The numbers that name the line's shipment. One of several of a sort names only a part of it."""
+    references, several = [], []
+    for qualifier in _QUALIFIERS:
+        numbers = list({canonical(each): each for each in line.numbers.get(qualifier, ()) if _has_digit(each)}.values())
+        if len(numbers) == 1:
+            references += numbers
+        else:
+            several += numbers
+    if several and not references:
+        doubts.append(f"The same charges are billed for several shipments at once: {', '.join(several[:5])}.")
+    if in_loop and not references:
+        spare = (each for qualifier in _LAST_RESORTS for each in line.numbers.get(qualifier, ()))
+        return tuple(each for each in spare if _has_digit(each) and len(each) >= 10)[:1]
+    return tuple(dict.fromkeys(references))
+
+
+def _has_digit(number: str) -> bool:
+    """Senders write NA, NONE or 0 where they have no number."""
+    return any(digit in number for digit in "123456789")

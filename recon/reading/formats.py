@@ -1,0 +1,80 @@
+"""Tells a file's format by its content, and hands it to that format's reader."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+
+from recon.domain.problems import ReconError
+from recon.domain.reading import Attempt, Hints, Reading
+from recon.reading.limits import MAX_FILE_BYTES, too_large
+from recon.reading.storable import storable
+from recon.text.x12 import is_x12
+
+Reader = Callable[[bytes, Hints], Reading]
+
+_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*")
+_MARKUP = re.compile(rb"[\xef\xbb\xbf\xfe\xff\x00\s]*<\x00?[?!A-Za-z]")
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    recognises: Callable[[bytes], bool]  # a quick look at the first bytes
+    reader: str  # "module:function", a Reader; imported on first use, since some are heavy
+
+    def read(self, content: bytes, hints: Hints) -> Reading:
+        module, _, function = self.reader.partition(":")
+        reader: Reader = getattr(import_module(module), function)
+        return reader(content, hints)
+
+
+def is_image(content: bytes) -> bool:
+    return content.startswith(_IMAGES)
+
+
+def _is_pdf(content: bytes) -> bool:
+    # Some senders put a few bytes of their own in front. A zip shows its first member's there too.
+    return b"%PDF-" in content[:1024] and not content.startswith(b"PK")
+
+
+# The first that recognises a file reads it. Text tables have no mark of their own, so they come last.
+FORMATS = (
+    Format("pdf", _is_pdf, "recon.reading.pdf:read_pdf"),
+    Format("image", is_image, "recon.reading.pdf:read_image"),
+    Format("x12", is_x12, "recon.reading.edi:read_x12"),
+    Format("xml", lambda content: bool(_MARKUP.match(content[:1024])), "recon.reading.einvoice:read_xml"),
+    Format("table", lambda content: True, "recon.reading.spreadsheet:read_table"),
+)
+
+
+def read_bytes(content: bytes, name: str, hints: Hints = Hints()) -> Reading:  # noqa: B008 (frozen)
+    """The invoices in one file, proved or not. Never raises: a file that gives none says why in `problem`.
+
+    `name` never chooses the format. It only helps to say what is wrong with a file that is not what it claims.
+    """
+    if len(content) > MAX_FILE_BYTES:
+        return Reading(problem=too_large(len(content)))
+    if not content.strip(b"\x00\t\r\n \xef\xbb\xbf"):
+        return Reading(problem="The file is empty. Ask the carrier to send it again.")
+    found = next(each for each in FORMATS if each.recognises(content))
+    try:
+        reading = found.read(content, hints)
+    except ReconError as error:
+        reading = Reading(problem=str(error))
+    except Exception as error:  # one file must never stop a batch, whatever it does to a library
+        reading = Reading(problem=f"The {found.name} reader failed on this file ({type(error).__name__}: {error}).")
+    if not reading.invoices and found.name != "pdf" and name.lower().endswith(".pdf"):
+        reading = replace(reading, problem=f"The file is named as a PDF and is not one. {reading.problem or ''}")
+    return storable(_accounted_for(reading, found.name))
+
+
+def _accounted_for(reading: Reading, way: str) -> Reading:
+    """Every reading has an attempt on record, and one without invoices has a cause."""
+    if not reading.invoices and not reading.problem:
+        reading = replace(reading, problem="No invoice was found in the file.")
+    if reading.attempts:
+        return reading
+    if reading.invoices and all(invoice.proved for invoice in reading.invoices):
+        return replace(reading, attempts=(Attempt(way, "success"),))
+    return replace(reading, attempts=(Attempt(way, "failure", reading.problem or "not every invoice was proved"),))

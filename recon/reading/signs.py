@@ -1,0 +1,30 @@
+"""Amounts that are printed without the minus that they mean."""
+
+from dataclasses import replace
+
+from recon.domain.invoice import DISCOUNT, Invoice
+from recon.domain.money import ZERO
+
+
+def as_credit(invoice: Invoice) -> Invoice:
+    """A credit note is a negative invoice, however it prints its amounts."""
+    if invoice.total is None or invoice.total <= 0:
+        return invoice
+    return negated(invoice)
+
+
+def negated(invoice: Invoice) -> Invoice:
+    charges = tuple(replace(charge, amount=ZERO - charge.amount) for charge in invoice.charges)
+    return replace(invoice, total=None if invoice.total is None else ZERO - invoice.total, charges=charges)
+
+
+def with_discounts_taken_off(invoice: Invoice) -> Invoice:
+    """Turns the discounts' signs if that, and only that, makes the invoice add up."""
+    if invoice.adds_up:
+        return invoice
+    charges = tuple(
+        replace(charge, amount=ZERO - charge.amount) if charge.kind == DISCOUNT else charge
+        for charge in invoice.charges
+    )
+    turned = replace(invoice, charges=charges)
+    return turned if turned.adds_up else invoice

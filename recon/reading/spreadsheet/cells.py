@@ -1,0 +1,77 @@
+"""Amounts, dates and identifiers out of a sheet's cells, by the notation that the sheet as a whole shows."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from recon.domain.money import CENT, is_money
+from recon.text.dates import AmbiguousDate, DateOrder, infer_order, parse_date
+from recon.text.numbers import AmbiguousNumber, DecimalMark, infer_decimal_mark, parse_number
+from recon.text.tables import Row, Sheet
+
+_NOTHING = re.compile(r"[-–—\s$€£]*|n/?a|n/c|none|null|nil|incl\.?|included|waived|free", re.IGNORECASE)
+_ROUNDED_BY_EXCEL = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_WHOLE = re.compile(r"(\d{5,})[.,]00?")
+_NOISE = Decimal("1e-9")  # what binary floats leave behind, as in 7.120000000000001
+
+
+@dataclass(frozen=True, slots=True)
+class Notation:
+    decimal_mark: DecimalMark | None
+    date_order: DateOrder | None
+
+    def amount(self, row: Row, position: int | None, doubts: list[str]) -> Decimal | None:
+        """None for a blank cell, and for a bad one, which adds a doubt."""
+        text = row.cell(position)
+        if not text:
+            return None
+        try:
+            amount = parse_number(text, self.decimal_mark)
+        except AmbiguousNumber as error:
+            doubts.append(f"Line {row.line}: {error}. Write it with two decimals.")
+            return None
+        if amount is None and not is_nothing(text):
+            doubts.append(f"Line {row.line}: {text[:60]!r} is not an amount.")
+        if amount is None or is_money(amount) or amount.adjusted() > 12:
+            return amount
+        return amount.quantize(CENT) + 0 if abs(amount - amount.quantize(CENT)) < _NOISE else amount
+
+    def measure(self, text: str) -> Decimal | None:
+        """A weight or a rate. It decides nothing, so one in doubt is left out."""
+        try:
+            return parse_number(text.rstrip("LBSKGlbskg "), self.decimal_mark) if text else None
+        except AmbiguousNumber:
+            return None
+
+    def day(self, text: str) -> date | None:
+        """Likewise left out, if day and month can't be told apart."""
+        try:
+            return parse_date(text, self.date_order, serials=True) if text else None
+        except AmbiguousDate:
+            return None
+
+
+def notation_of(
+    sheet: Sheet, amounts: Iterable[str], dates: Iterable[str], usual_order: DateOrder | None = None
+) -> Notation:
+    mark = infer_decimal_mark(set(amounts)) or ("." if sheet.delimiter is None else None)
+    return Notation(mark, infer_order(dates) or usual_order)
+
+
+def cells_at(rows: Sequence[Row], positions: Iterable[int | None]) -> Iterable[str]:
+    return (row.cell(position) for position in positions if position is not None for row in rows)
+
+
+def is_nothing(text: str) -> bool:
+    return bool(_NOTHING.fullmatch(text))
+
+
+def identifier(row: Row, position: int | None, doubts: list[str]) -> str | None:
+    text = row.cell(position)
+    if _ROUNDED_BY_EXCEL.fullmatch(text):
+        doubts.append(f"Line {row.line}: a spreadsheet has rounded a number to {text}. Use the file as it was sent.")
+    if whole := _WHOLE.fullmatch(text):
+        return whole[1]
+    return None if is_nothing(text) else text

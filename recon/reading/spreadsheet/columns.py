@@ -1,0 +1,141 @@
+"""Finds an invoice table's header, and what each of its columns holds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from recon.domain.invoice import LINEHAUL
+from recon.domain.reading import Hints
+from recon.reading.spreadsheet.cells import is_nothing
+from recon.reading.spreadsheet.headings import column_of, is_measure, meaning_of, spaced
+from recon.reading.vocabulary import kind_of
+from recon.text.headers import HEADER_WITHIN
+from recon.text.numbers import is_number
+from recon.text.tables import Row, fold
+
+_SERIAL = re.compile(r"\d+")
+_RATE = re.compile(r"\brate\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A charge's name in one column and its amount in another."""
+
+    description: int | None
+    code: int | None
+    amount: int
+
+
+@dataclass(frozen=True, slots=True)
+class ChargeColumn:
+    """A column that is named for the charge that it holds."""
+
+    position: int
+    name: str
+    kind: str | None
+    sure: bool  # False for numbers under an unknown heading: they are charges only if the total needs them
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    header: Row
+    found: dict[str, list[int]]  # by the keys of headings.toml, best first
+    pairs: tuple[Pair, ...]
+    charges: tuple[ChargeColumn, ...]
+
+    def __getitem__(self, column: str) -> int | None:
+        return next(iter(self.all(column)), None)
+
+    def all(self, *columns: str) -> list[int]:
+        return [position for column in columns for position in self.found.get(column, ())]
+
+    @property
+    def money(self) -> list[int]:
+        pairs = (pair.amount for pair in self.pairs)
+        return [*self.all("total", "row_total"), *pairs, *(column.position for column in self.charges)]
+
+
+def find_columns(rows: Sequence[Row], hints: Hints) -> tuple[int, Columns] | None:
+    """The first row that heads a table of charges, by its index."""
+    for index, row in enumerate(rows[:HEADER_WITHIN]):
+        if sum(column_of(cell) is not None for cell in row.cells) >= 2 or any(map(_heading_kind, row.cells)):
+            if any(is_number(cell) for cell in row.cells) or sum(map(bool, row.cells)) < 2:
+                continue
+            columns = _columns(row, [each for each in rows[index + 1 :] if each.cells != row.cells], hints)
+            if columns.pairs or (columns.found and any(column.sure for column in columns.charges)):
+                return index, columns
+    return None
+
+
+def _columns(header: Row, body: Sequence[Row], hints: Hints) -> Columns:
+    found: dict[str, list[int]] = {}
+    meanings = ((meaning, position) for position, cell in enumerate(header.cells) if (meaning := meaning_of(cell)))
+    for (_, column), position in sorted(meanings):
+        if column == "charge":
+            column = "amount" if _holds_numbers(body, position) else "description"
+        elif column == "description" and _holds_numbers(body, position):
+            continue  # "Item" and "Position" also head line numbers
+        found.setdefault(column, []).append(position)
+    if "number" not in found and "credit_number" in found:
+        found["number"] = found["credit_number"]
+    taken = {position for positions in found.values() for position in positions}
+    contracted = {fold(name) for name in hints.charge_names}
+    charges = []
+    for position, heading in enumerate(header.cells):
+        if heading and position not in taken and not is_measure(heading) and _holds_numbers(body, position):
+            kind = _heading_kind(heading)
+            is_rate = _RATE.search(spaced(heading)) and kind != LINEHAUL  # "Fuel rate" may well be a percentage
+            sure = (kind is not None and not is_rate) or fold(heading) in contracted
+            charges.append(ChargeColumn(position, heading, kind, sure))
+    pairs = _pairs(header, found, has_linehaul=any(column.kind == LINEHAUL for column in charges))
+    paired = {pair.amount for pair in pairs}
+    if paired:
+        found["row_total"] = [position for position in found.get("row_total", ()) if position not in paired]
+    if any(column.kind == LINEHAUL for column in charges):
+        for position in (each for each in found.get("amount", ()) if each not in paired):
+            if column_of(header.cells[position]) == "charge" or re.search("sur|acc|fee", fold(header.cells[position])):
+                charges.append(ChargeColumn(position, header.cells[position], None, sure=True))
+            else:
+                found.setdefault("row_total", []).append(position)
+    return Columns(header, found, pairs, tuple(sorted(charges, key=lambda column: column.position)))
+
+
+def _pairs(header: Row, found: dict[str, list[int]], *, has_linehaul: bool) -> tuple[Pair, ...]:
+    descriptions, codes = found.get("description", []), found.get("code", [])
+    amounts = found.get("amount") or ([] if has_linehaul else found.get("row_total", [])[-1:])
+    if not amounts or not (descriptions or codes):
+        return ()
+    # Repeated or numbered headings: "Charge 1", "Amount 1", "Charge 2", "Amount 2".
+    stems = [fold(_SERIAL.sub("", cell)) for cell in header.cells]
+    for amount in amounts:
+        alike = sorted(each for each in amounts if stems[each] == stems[amount])
+        if len(alike) > 1:
+            names, marks = (_as_many(len(alike), positions, stems) for positions in (descriptions, codes))
+            if names[0] is not None or marks[0] is not None:
+                return tuple(map(Pair, names, marks, alike))
+    if not has_linehaul:
+        return (Pair(next(iter(descriptions), None), next(iter(codes), None), amounts[0]),)
+    # Beside a freight column, a plain "Description" is the goods and a plain "Amount" the row's total.
+    for amount in amounts:
+        for description in descriptions:
+            if len(stems[amount]) > 6 and stems[amount][:6] == stems[description][:6]:
+                return (Pair(description, None, amount),)
+    return ()
+
+
+def _as_many(count: int, positions: list[int], stems: list[str]) -> Sequence[int | None]:
+    for position in positions:
+        if len(alike := sorted(each for each in positions if stems[each] == stems[position])) == count:
+            return alike
+    return [None] * count
+
+
+def _holds_numbers(body: Sequence[Row], position: int) -> bool:
+    filled = [cell for cell in {row.cell(position) for row in body} if not is_nothing(cell)]
+    return bool(filled) and sum(map(is_number, filled)) * 2 >= len(filled)
+
+
+@lru_cache(maxsize=4096)
+def _heading_kind(heading: str) -> str | None:
+    return kind_of(spaced(heading)) if 0 < len(heading) <= 80 else None

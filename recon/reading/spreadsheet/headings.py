@@ -1,0 +1,64 @@
+"""What a column's heading, or a label beside a value, means."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from recon.text.numbers import CURRENCY_CODES
+from recon.text.tables import fold
+
+_NUMBER_WORDS = ("number", "no", "nr", "num", "nbr", "id", "nummer", "numero", "n", "")
+_ASIDES = re.compile(rf"\([^)]*\)|\[[^\]]*\]|\d+|(?<![a-z])(?:in )?(?:{'|'.join(CURRENCY_CODES)})(?![a-z])", re.I)
+# Columns of numbers that are not money, even where their heading names a charge: "Fuel %", "Tax ID".
+_MEASURE = re.compile(
+    r"%|#|\b(percent\w*|pct|prozent\w*|\w*satz|taux|porcentaje|index|class|codes?|id|no|nr|\w*number|\w*nummer|date|"
+    r"\w*datum|fecha|zip|post\w*|plz|zone|weight|\w*gewicht|poids|peso|miles|km|distance|qty|quantity|pieces|pcs|count|"
+    r"menge|anzahl|aantal|quantité|cantidad|hours|minutes|mins?\b(?! ch)|days|per|account|acct|basis|taxable|paid)\b"
+)
+
+
+class Meaning(NamedTuple):
+    rank: int  # among the names of its column; lower is better
+    column: str  # a key of headings.toml
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(heading: str) -> Meaning | None:
+    if len(heading) > 80 or "%" in heading:
+        return None
+    return _meanings().get(fold(heading)) or _meanings().get(fold(_ASIDES.sub("", heading)))
+
+
+def column_of(heading: str) -> str | None:
+    meaning = meaning_of(heading)
+    return meaning.column if meaning else None
+
+
+def is_measure(heading: str) -> bool:
+    return bool(_MEASURE.search(spaced(heading).lower()))
+
+
+def spaced(heading: str) -> str:
+    """`FuelSurcharge` and `fuel_surcharge` as words."""
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", heading)
+
+
+@cache
+def _meanings() -> dict[str, Meaning]:
+    meanings: dict[str, Meaning] = {}
+    for column, names in tomllib.loads(files(__package__).joinpath("headings.toml").read_text("utf-8")).items():
+        for rank, name in enumerate(names.split(",")):
+            for spelling in _spellings(name.strip()):
+                meanings.setdefault(fold(spelling), Meaning(rank, column))
+    return meanings
+
+
+def _spellings(name: str) -> Iterator[str]:
+    if not name.startswith("#"):
+        yield name
+        return
+    for word in _NUMBER_WORDS:
+        yield from (word + name, name + word)

@@ -1,0 +1,71 @@
+"""Makes a reading fit to store and show, whichever reader gave it."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from recon.domain.invoice import Charge, Invoice
+from recon.domain.money import is_money
+from recon.domain.reading import Reading
+from recon.reading.limits import MAX_TEXT
+
+# PostgreSQL refuses NULs, UTF-8 refuses lone surrogates, and terminals obey the other control characters.
+_UNFIT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_MOST_DOUBTS = 20
+
+
+def storable(reading: Reading) -> Reading:
+    return Reading(
+        tuple(map(_invoice, reading.invoices)),
+        reading.problem and clean(reading.problem),
+        tuple(replace(attempt, reason=clean(attempt.reason)) for attempt in reading.attempts),
+    )
+
+
+def clean(text: str) -> str:
+    return _UNFIT.sub(lambda unfit: " " if unfit.group().isspace() else "", text[:MAX_TEXT]).strip()
+
+
+def _invoice(invoice: Invoice) -> Invoice:
+    doubts = list(invoice.doubts)
+    charges = []
+    for charge in invoice.charges:
+        if is_money(charge.amount):
+            charges.append(_charge(charge))
+        else:
+            doubts.append(f"The amount {charge.amount} of {charge.description!r} is too large, or has part of a cent.")
+    total = invoice.total
+    if total is not None and not is_money(total):
+        doubts.append(f"The total {total} is too large, or has part of a cent.")
+        total = None
+    names = (invoice.number, *(charge.reference for charge in invoice.charges))
+    if any(name and len(name) > MAX_TEXT for name in names):
+        doubts.append(f"The invoice number or a reference is longer than {MAX_TEXT:,} characters.")
+    doubts = list(dict.fromkeys(doubts))
+    if len(doubts) > _MOST_DOUBTS:
+        doubts[_MOST_DOUBTS:] = [f"And {len(doubts) - _MOST_DOUBTS:,} more."]
+    return replace(
+        invoice,
+        total=total,
+        charges=tuple(charges),
+        doubts=tuple(map(clean, doubts)),
+        carrier_clues=tuple(map(clean, invoice.carrier_clues)),
+        **_cleaned(invoice, "carrier", "number", "currency", "original_number", "member"),
+    )
+
+
+def _charge(charge: Charge) -> Charge:
+    texts = (charge.description, charge.reference, charge.code, charge.freight_class, *charge.other_references)
+    together = "".join(filter(None, texts))
+    if len(together) <= MAX_TEXT and together.isprintable():
+        return charge
+    return replace(
+        charge,
+        description=clean(charge.description),
+        other_references=tuple(map(clean, charge.other_references)),
+        **_cleaned(charge, "reference", "code", "freight_class"),
+    )
+
+
+def _cleaned(record: Invoice | Charge, *fields: str) -> dict[str, Any]:
+    return {field: clean(getattr(record, field) or "") or None for field in fields}
