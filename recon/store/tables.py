@@ -24,7 +24,7 @@ class ClaimRow(SQLModel, table=True):
     epoch: int = 0  # raised by each new owner, so that an old one can write nothing
     owner: str | None = None
     heartbeat: datetime | None = None
-    last_place: int = Field(0, sa_type=BigInteger)  # of the invoice settled last
+    last_place: int = Field(default=0, sa_type=BigInteger)  # of the invoice settled last
 
 
 class RunRow(SQLModel, table=True):
@@ -32,7 +32,7 @@ class RunRow(SQLModel, table=True):
 
     id: int = Field(default=None, primary_key=True)
     kind: str  # "run", "history" or "rerun"
-    night: date | None = Field(None, index=True)  # set when the schedule started it
+    night: date | None = Field(default=None, index=True)  # set when the schedule started it
     started_at: datetime = Field(default_factory=now)
     deadline: datetime
     ended_at: datetime | None = None  # None while it runs, and for ever if it was killed
@@ -56,8 +56,8 @@ class BatchRow(SQLModel, table=True):
     waiting: list[str] = Field(default_factory=list, sa_type=JSON)  # files that were still being written
     agent_stop: str | None = None  # the budget that ran out
     turns: int = 0
-    tokens: int = Field(0, sa_type=BigInteger)
-    cost_microusd: int = Field(0, sa_type=BigInteger)
+    tokens: int = Field(default=0, sa_type=BigInteger)
+    cost_microusd: int = Field(default=0, sa_type=BigInteger)
     notes: list[str] = Field(default_factory=list, sa_type=JSON)  # for the report
 
 
@@ -122,17 +122,17 @@ class InvoiceRow(SQLModel, table=True):
     carrier_id: str | None = None
     carrier_printed: str | None = None
     number: str | None = None
-    number_key: str | None = Field(None, index=True)
+    number_key: str | None = Field(default=None, index=True)
     original_key: str | None = None  # of the invoice that this one corrects
-    contents_key: str | None = Field(None, index=True)  # a digest of its total and shipments
+    contents_key: str | None = Field(default=None, index=True)  # a digest of its total and shipments
     invoice_date: date | None = None
     due_date: date | None = None
     currency: str | None = None
-    total: int | None = Field(None, sa_type=BigInteger)
-    printed_total: int | None = Field(None, sa_type=BigInteger)  # only for a part: that of the whole invoice
+    total: int | None = Field(default=None, sa_type=BigInteger)
+    printed_total: int | None = Field(default=None, sa_type=BigInteger)  # only for a part: that of the whole invoice
     proved: bool = False
     read_by: str = ""
-    layout: str | None = Field(None, index=True)
+    layout: str | None = Field(default=None, index=True)
     reading: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the rest, and the readers' attempts
     links: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # a person's: quoted reference to recorded one
 
@@ -142,13 +142,13 @@ class InvoiceRow(SQLModel, table=True):
     detail: str = ""
     cause: str = ""
     findings: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
-    disputed_amount: int = Field(0, sa_type=BigInteger)
-    disputed_tax: int = Field(0, sa_type=BigInteger)
+    disputed_amount: int = Field(default=0, sa_type=BigInteger)
+    disputed_tax: int = Field(default=0, sa_type=BigInteger)
     evidence: str = ""  # a digest of the contracts and records that it was decided on
     claim_by: date | None = None
-    place: int | None = Field(None, sa_type=BigInteger)  # in the order settled; kept through reruns
+    place: int | None = Field(default=None, sa_type=BigInteger)  # in the order settled; kept through reruns
     settled_at: datetime | None = None
-    replaced_by: int | None = Field(None, foreign_key="invoice.id")
+    replaced_by: int | None = Field(default=None, foreign_key="invoice.id")
 
     # What people decided, and what they are asked.
     resolution: str | None = None  # "accepted", "disputed", "rejected" or "history": code no longer decides it
@@ -167,7 +167,7 @@ class ChargeRow(SQLModel, table=True):
     invoice_pk: int = Field(foreign_key="invoice.id", primary_key=True)
     position: int = Field(primary_key=True)
     reference: str | None = None
-    reference_key: str | None = Field(None, index=True)
+    reference_key: str | None = Field(default=None, index=True)
     description: str
     amount: int = Field(sa_type=BigInteger)
     kind: str | None = None  # as decided, with the contract's own names
@@ -181,8 +181,8 @@ class BillingRow(SQLModel, table=True):
 
     invoice_pk: int = Field(foreign_key="invoice.id", primary_key=True)
     position: int = Field(primary_key=True)
-    tracking: str | None = Field(None, index=True)
-    bol: str | None = Field(None, index=True)
+    tracking: str | None = Field(default=None, index=True)
+    bol: str | None = Field(default=None, index=True)
     reference: str | None = None
     kinds: list[str] = Field(sa_type=JSON)
     billed: int = Field(sa_type=BigInteger)
@@ -221,7 +221,7 @@ class DisputeRow(SQLModel, table=True):
     reference: str | None = None  # the carrier's
     submitted_at: datetime | None = None
     answered_at: datetime | None = None
-    recovered: int = Field(0, sa_type=BigInteger)
+    recovered: int = Field(default=0, sa_type=BigInteger)
 
 
 class DecisionRow(SQLModel, table=True):
@@ -231,11 +231,11 @@ class DecisionRow(SQLModel, table=True):
 
     id: int = Field(default=None, primary_key=True)
     invoice_pk: int = Field(foreign_key="invoice.id", index=True)
-    dispute_id: int | None = Field(None, foreign_key="dispute.id")
+    dispute_id: int | None = Field(default=None, foreign_key="dispute.id")
     at: datetime = Field(default_factory=now)
     person: str
     action: str
-    amount: int | None = Field(None, sa_type=BigInteger)
+    amount: int | None = Field(default=None, sa_type=BigInteger)
     note: str = ""
     digest: str | None = None  # for an approval: of the exact text and recipient that the person saw
 

@@ -1,0 +1,88 @@
+"""The gate that every dispute passes, whether code, the agent's reading or a person led to it."""
+
+import hashlib
+import hmac
+import json
+import os
+import string
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from recon.disputes.channels import Channels, Route
+from recon.disputes.letter import body_for
+from recon.domain.contract import Carriers, Contract
+from recon.domain.decision import Limits
+from recon.domain.dispute import State
+from recon.domain.money import from_minor, pretty
+from recon.domain.problems import Refused
+from recon.settings.disputes import Disputes
+from recon.store import Session
+from recon.store.tables import DisputeRow, InvoiceRow
+
+
+@dataclass(frozen=True)
+class Gate:
+    settings: Disputes
+    carriers: Carriers
+    channels: Channels
+
+    def draft(self, db: Session, row: InvoiceRow, note: str = "") -> DisputeRow:
+        """The invoice's dispute, awaiting approval."""
+        assert row.carrier_id and row.currency
+        carrier = self.carriers.get(row.carrier_id)
+        body = body_for(row, carrier.name if carrier else row.carrier_id, self.settings.claimant, note)
+        dispute = DisputeRow(
+            invoice_pk=row.id, key=row.key, carrier_id=row.carrier_id, currency=row.currency,
+            amount=row.disputed_amount, body=body, state=State.AWAITING_APPROVAL,
+        )  # fmt: skip
+        db.add(dispute)
+        return dispute
+
+    def queue(self, dispute: DisputeRow, row: InvoiceRow) -> None:
+        """From here on the body, key, channel and address stay as they are, whatever the settings become."""
+        dispute.outgoing_key = dispute.outgoing_key or outgoing_key(dispute.key)
+        dispute.channel, dispute.address = self.route(row)
+        dispute.state, dispute.problem, dispute.needs_person = State.QUEUED, None, False
+
+    def route(self, row: InvoiceRow) -> Route:
+        return self.channels.route(self.contract(row))
+
+    def digest(self, dispute: DisputeRow, row: InvoiceRow) -> str:
+        """Of what would go out, and to whom. An approval is bound to it."""
+        return hashlib.sha256(json.dumps([dispute.body, *self.route(row)], sort_keys=True).encode()).hexdigest()
+
+    def check_cap(self, row: InvoiceRow, amount: int) -> None:
+        contract = self.contract(row)
+        cap = (contract.limits(self.settings.limits) if contract else self.settings.limits).cap
+        if from_minor(amount) > cap:
+            raise Refused(
+                f"{pretty(from_minor(amount), row.currency)} is above the cap of {pretty(cap)}, and is never sent. "
+                "Dispute less, or take it up with the carrier yourself."
+            )
+
+    def contract(self, row: InvoiceRow) -> Contract | None:
+        """The one whose terms of business hold for the invoice as a whole."""
+        carrier = self.carriers.get(row.carrier_id) if row.carrier_id else None
+        if carrier is None:
+            return None
+        return (row.invoice_date and carrier.contract_on(row.invoice_date)) or carrier.latest
+
+
+def needs_approval(dispute: DisputeRow, limits: Limits) -> bool:
+    return from_minor(dispute.amount) > limits.approval_above
+
+
+def is_unsent(dispute: DisputeRow) -> bool:
+    """Whether code may still take it back: the carrier can't have it, and no person has turned it down."""
+    return not dispute.attempted and dispute.state in (State.AWAITING_APPROVAL, State.QUEUED)
+
+
+def withdraw(db: Session, dispute: DisputeRow) -> None:
+    dispute.state, dispute.needs_person = State.WITHDRAWN, False
+    db.flush()  # frees the key before another dispute takes it
+
+
+def outgoing_key(key: str) -> str:
+    if secret := os.environ.get("RECON_KEY_SECRET"):
+        return hmac.new(secret.encode(), key.encode(), "sha256").hexdigest()
+    return quote(key, safe=string.punctuation.replace("%", "") + " ").strip()  # a header holds only ASCII

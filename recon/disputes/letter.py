@@ -1,0 +1,68 @@
+"""What a dispute says."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from recon.domain.decision import Finding
+from recon.domain.money import ZERO, add, from_minor, plain, pretty
+from recon.store.tables import InvoiceRow
+from recon.text.inert import one_line
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "reference": finding.reference,
+        "kind": finding.kind,
+        "billed": plain(finding.billed),
+        "expected": plain(finding.expected),
+        "why": finding.why,
+        "overcharge": plain(finding.overcharge),
+        "ship_date": finding.ship_date and finding.ship_date.isoformat(),
+        "repeat": finding.repeat,
+    }
+
+
+def body_for(row: InvoiceRow, carrier_name: str, claimant: str, note: str = "") -> dict[str, Any]:
+    """Everything that goes out but the key. A person's note is the reason for an amount that they set."""
+    claimed = [finding for finding in row.findings if Decimal(finding["overcharge"])]
+    return {
+        "carrier": row.carrier_id,
+        "invoice_number": row.number,
+        "currency": row.currency,
+        "amount": plain(from_minor(row.disputed_amount)),
+        "findings": claimed,
+        "message": "\n".join(map(one_line, _lines(row, claimed, carrier_name, claimant, note))),
+    }
+
+
+def _lines(row: InvoiceRow, claimed: list[dict[str, Any]], carrier: str, claimant: str, note: str) -> Iterator[str]:
+    amount, tax = from_minor(row.disputed_amount), from_minor(row.disputed_tax)
+    dated = f" of {row.invoice_date}" if row.invoice_date else ""
+    total = from_minor(row.printed_total or row.total or 0)
+    yield f"To {carrier}:"
+    yield ""
+    yield (
+        f"{f'{claimant} disputes' if claimant else 'We dispute'} {pretty(amount, row.currency)} "
+        f"of your invoice {row.number}{dated}, whose total is {pretty(total, row.currency)}."
+    )
+    for finding in claimed:
+        shipped = f", shipped {finding['ship_date']}" if finding["ship_date"] else ""
+        about = f"Shipment {finding['reference']}{shipped}" if finding["reference"] else "The invoice as a whole"
+        billed, expected, over = (pretty(Decimal(finding[name])) for name in ("billed", "expected", "overcharge"))
+        yield ""
+        yield f"{about}: {finding['kind'].replace('_', ' ')}"
+        yield f"Billed {billed}, expected {expected}, disputed {over}."
+        yield finding["why"]
+    found = add(Decimal(finding["overcharge"]) for finding in claimed) + tax
+    if tax:
+        yield ""
+        yield f"Tax on these amounts: {pretty(tax)}."
+    if found not in (ZERO, amount):
+        yield ""
+        yield f"These differences come to {pretty(found)}; after review, our claim is {pretty(amount)}."
+    if note:
+        yield ""
+        yield note
+    yield ""
+    yield f"Please credit {pretty(amount, row.currency)}, quoting the invoice number, or tell us why it is owed."

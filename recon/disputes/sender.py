@@ -1,0 +1,167 @@
+"""Delivering queued disputes exactly once.
+
+A dispute is committed as `sending` before it leaves, and only the process that made that commit sends it. After any
+unknown outcome the key is looked up, and the dispute goes again only if the other side says that it has none.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from loguru import logger
+
+from recon.disputes.adapter import DeliveryError, NoLookUp, NotSent, OutcomeUnknown, Rejected, RepeatedKey
+from recon.disputes.channels import Route
+from recon.disputes.gate import Gate
+from recon.disputes.limit import within
+from recon.domain.dispute import Attachment, Dispute, State
+from recon.domain.money import from_minor, pretty
+from recon.domain.problems import Refused
+from recon.domain.stop import Stop
+from recon.store import Session, Store, disputes, files, invoices
+from recon.store.tables import DisputeRow, InvoiceRow, now
+from recon.telemetry import span
+
+SEND_SECONDS: float = 15
+PAUSES: tuple[float, ...] = (0, 0.2, 0.6)  # before each try
+STRIKES = 3  # disputes in a row that a channel fails, before the run leaves it alone
+_UNSURE = (State.SENDING, State.UNKNOWN)
+
+
+@dataclass
+class Sender:
+    store: Store
+    gate: Gate
+    stop: Stop = field(default_factory=Stop)
+    _strikes: Counter[Route] = field(default_factory=Counter)
+
+    def deliver(self, dispute_ids: Iterable[int], *, patient: bool = False) -> None:
+        """A `patient` sender waits for sends that may still be under way; otherwise they are left for later."""
+        for dispute_id in dispute_ids:
+            if self.stop.due():
+                return
+            with self.store.reading() as db:
+                dispute = disputes.get(db, dispute_id)
+            if self._strikes[_route(dispute)] < STRIKES:
+                self._deliver(dispute, patient)
+
+    def _deliver(self, dispute: DisputeRow, patient: bool) -> None:
+        route = _route(dispute)
+        for pause in PAUSES:
+            if not self.stop.pause(pause):
+                return
+            if dispute.state in _UNSURE:
+                dispute = self._find_out(dispute, patient)
+            if dispute.state == State.QUEUED:
+                dispute = self._send(dispute)
+            if dispute.state == State.UNKNOWN and not self.stop.due():
+                dispute = self._find_out(dispute, patient)
+            if dispute.needs_person or dispute.state not in (State.QUEUED, *_UNSURE):
+                self._strikes[route] = 0
+                return
+            if self._strikes[route] >= STRIKES or _seconds_until_quiet(dispute) > 0:
+                break
+        self._strikes[route] += 1
+
+    def _send(self, seen: DisputeRow) -> DisputeRow:
+        with self.store.writing() as db:
+            dispute = disputes.get(db, seen.id)
+            if dispute.state != State.QUEUED:
+                return dispute
+            row = invoices.get(db, dispute.invoice_pk)
+            try:
+                self.gate.check_cap(row, dispute.amount)
+            except Refused as refusal:
+                dispute.state, dispute.needs_person, dispute.problem = State.FAILED, True, str(refusal)
+                return dispute
+            outgoing, attempted_before = _outgoing(db, dispute, row), dispute.attempted
+            dispute.state, dispute.attempted, dispute.sends = State.SENDING, True, dispute.sends + 1
+            dispute.quiet_after = now() + timedelta(seconds=SEND_SECONDS)
+
+        with span("submit", key=dispute.key, channel=dispute.channel or "") as submission:
+            changes = self._submit(dispute, outgoing, attempted_before)
+            submission.set_attribute("outcome", str(changes["state"]))
+        return self._record(dispute, **changes)
+
+    def _submit(self, dispute: DisputeRow, outgoing: Dispute, attempted_before: bool) -> dict[str, object]:
+        try:
+            adapter = self.gate.channels.adapter(_route(dispute))
+            seconds = _seconds_until_quiet(dispute)
+            if seconds <= 0:  # we were frozen, and another sender may have taken over
+                raise NotSent("Its time ran out before it left.")
+            return _submitted(within(seconds, self.stop, lambda: adapter.submit(outgoing)))
+        except NotSent as error:
+            return {"state": State.QUEUED, "attempted": attempted_before, "quiet_after": None, "problem": str(error)}
+        except Rejected as error:
+            return {"state": State.FAILED, "needs_person": True, "quiet_after": None, "problem": str(error)}
+        except RepeatedKey as error:
+            return {"state": State.UNKNOWN, "quiet_after": None, "problem": str(error)}
+        except DeliveryError as error:
+            answered = isinstance(error, OutcomeUnknown) and error.answered
+            return {"state": State.UNKNOWN, "problem": str(error)} | ({"quiet_after": None} if answered else {})
+
+    def _find_out(self, dispute: DisputeRow, patient: bool) -> DisputeRow:
+        # Taken before asking: "none" proves nothing if a send could still have landed after the question.
+        wait = _seconds_until_quiet(dispute)
+        try:
+            with span("look up", key=dispute.key, channel=dispute.channel or ""):
+                adapter = self.gate.channels.adapter(_route(dispute))
+                held = within(SEND_SECONDS, self.stop, lambda: adapter.look_up(dispute.outgoing_key or ""))
+        except NoLookUp as error:
+            if dispute.state == State.UNKNOWN or wait <= 0:
+                return self._ask_a_person(dispute, f"It may or may not have arrived. {dispute.problem or ''} {error}")
+            held = None  # its sender may yet report
+        except DeliveryError as error:
+            if wait > 0 or not isinstance(error, OutcomeUnknown) or not error.answered:
+                self._strikes[_route(dispute)] = STRIKES
+            still_sending = dispute.state == State.SENDING and wait > 0
+            return dispute if still_sending else self._record(dispute, state=State.UNKNOWN, problem=str(error))
+
+        if held is not None and held.amount not in (None, from_minor(dispute.amount)):
+            return self._ask_a_person(dispute, f"The carrier holds this key with another amount, {held.amount}.")
+        if held is not None:
+            return self._record(dispute, **_submitted(held.reference))
+        if wait <= 0:
+            return self._record(dispute, state=State.QUEUED)
+        if patient and self.stop.pause(wait):
+            return self._find_out(dispute, patient=False)
+        return dispute
+
+    def _ask_a_person(self, dispute: DisputeRow, problem: str) -> DisputeRow:
+        return self._record(dispute, state=State.UNKNOWN, needs_person=True, problem=" ".join(problem.split()))
+
+    def _record(self, seen: DisputeRow, **changes: object) -> DisputeRow:
+        """Unless another sender or a person has moved it on meanwhile."""
+        with self.store.writing() as db:
+            dispute = disputes.get(db, seen.id)
+            if dispute.sends != seen.sends or dispute.state not in _UNSURE:
+                return dispute
+            dispute.sqlmodel_update(changes)
+        amount = pretty(from_minor(dispute.amount), dispute.currency)
+        logger.info("Dispute {} for {} is {}. {}", dispute.key, amount, dispute.state, dispute.problem or "")
+        return dispute
+
+
+def _submitted(reference: str | None) -> dict[str, object]:
+    done = {"state": State.SUBMITTED, "reference": reference, "submitted_at": now()}
+    return done | {"problem": None, "quiet_after": None, "needs_person": False}
+
+
+def _route(dispute: DisputeRow) -> Route:
+    return Route(dispute.channel or "", dispute.address or "")
+
+
+def _seconds_until_quiet(dispute: DisputeRow) -> float:
+    return (dispute.quiet_after - now()).total_seconds() if dispute.quiet_after else 0
+
+
+def _outgoing(db: Session, dispute: DisputeRow, row: InvoiceRow) -> Dispute:
+    body, file = dispute.body, files.get(db, row.file_id)
+    content = files.content_of(db, file)
+    attachment = None if content is None else Attachment(PurePosixPath(file.name).name, content)
+    return Dispute(
+        dispute.outgoing_key or "", body["carrier"], body["invoice_number"], body["currency"],
+        from_minor(dispute.amount), tuple(body["findings"]), body["message"], attachment,
+    )  # fmt: skip
