@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from recon.domain.invoice import BUILT_IN_KINDS, LINEHAUL
-from recon.reading.vocabulary.terms import Found, Terms, tokens
+from recon.reading.vocabulary.terms import UNKNOWN, Terms, tokens
 
 _LONGEST = 300
 _DIGITS = re.compile(r"\d{2,}")
@@ -47,9 +47,7 @@ def _meanings(description: str) -> frozenset[str]:
 
 
 def _all_known(words: list[str]) -> bool:
-    words = [word for word in words if word.isalpha()]
-    found: list[Found] = _terms().find(words)
-    return len({place for _, start, end in found for place in range(start, end)}) == sum(map(len, words))
+    return UNKNOWN not in _terms().spell([word for word in words if word.isalpha()])
 
 
 @cache

@@ -6,15 +6,19 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 from typing import NamedTuple
 
 LANGUAGES = ("en", "de", "fr", "es", "nl")
+UNKNOWN = "unknown"
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _TOKEN = re.compile(r"[a-z]+|[0-9]+|#")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 # OCR drops spaces. A term this long is no accident, even in the middle of other letters.
 _SURE_LENGTH = 9
+_HALF_A_WORD = 5
+_UNKNOWN_LETTER = 100
 
 
 class Found(NamedTuple):
@@ -68,6 +72,36 @@ class Terms:
                 found.extend(dict.fromkeys(longest))
                 reached = longest[0].end
         return found
+
+    def spell(self, words: list[str]) -> frozenset[str]:
+        """The meanings of the fewest terms that spell the tokens, with UNKNOWN among them if some letters are left.
+
+        Terms may be joined, as in "Rechnungsnummer", and a long one may be half of a word that is otherwise unknown.
+        """
+        letters = "".join(words)
+        bounds = [(end - len(word), end) for word, end in zip(words, accumulate(map(len, words)), strict=True)]
+        steps: list[list[tuple[int, int, set[str]]]] = [[] for _ in letters]  # from each place: to where, cost, meanings
+        for first, last in bounds:
+            steps[first].append((last, _UNKNOWN_LETTER * (last - first), {UNKNOWN}))
+            for start in range(first, last):
+                for end, meanings in self._starting_at(letters, start):
+                    steps[start].append((end, 1 if start == first else 2, meanings))
+                    if end - start >= _HALF_A_WORD and end <= last and (start == first) != (end == last):
+                        cost = _UNKNOWN_LETTER * (last - first - end + start)
+                        steps[first].append((last, cost, meanings | {UNKNOWN}))
+        best: dict[int, tuple[int, frozenset[str]]] = {0: (0, frozenset())}
+        for start, onward in enumerate(steps):
+            for end, cost, meanings in onward if start in best else ():
+                if end not in best or best[start][0] + cost < best[end][0]:
+                    best[end] = best[start][0] + cost, best[start][1] | meanings
+        return best[len(letters)][1]
+
+    def _starting_at(self, letters: str, start: int) -> Iterator[tuple[int, set[str]]]:
+        for end in range(start + 1, len(letters) + 1):
+            if letters[start:end] not in self._beginnings:
+                return
+            if entries := self._meanings.get(letters[start:end]):
+                yield end, {meaning for meaning, _, _ in entries}
 
 
 def _entries(tables: tuple[str, ...]) -> Iterator[tuple[str, str]]:
