@@ -1,0 +1,75 @@
+"""What a seed's file is like: the shape of its detail, and the habits of the system that printed it."""
+
+DEVELOPMENT = range(100_000)
+HELD_OUT = range(100_000, 200_000)
+
+# The shape of the detail, and how often it is drawn.
+BODIES = {
+    "ledger": 4, "reference_before": 3, "reference_after": 2, "reference_in_subtotal": 2, "reference_beside": 3,
+    "reference_in_description": 2, "grid": 3, "charges_side_by_side": 2, "shipments_side_by_side": 1,
+    "gross_discount_net": 2, "grouped_by_charge": 1, "freight_bill": 3,
+}  # fmt: skip
+HELD_OUT_BODIES = {"column_a_shipment": 1}
+
+# Each habit, and its chance.
+HABITS = {
+    "many_pages": 0.18, "split_blocks": 0.6, "carried_forward": 0.5, "heading_once": 0.2, "subtotals": 0.5,
+    "wrapped_cells": 0.2, "quantity_and_rate": 0.3, "debit_and_credit": 0.06, "tax_codes": 0.15, "charge_codes": 0.12,
+    "bill_of_lading": 0.3, "related_shipments": 0.12, "spaced_references": 0.15, "unknown_charge": 0.08,
+    "totals_first": 0.2, "totals_across": 0.15, "several_taxes": 0.15, "tax_per_shipment": 0.05, "invoice_fee": 0.12,
+    "older_balance": 0.15, "prepayment": 0.06, "wrong_total": 0.06, "credit_note": 0.07, "correction": 0.05,
+    "several_invoices": 0.08, "supporting_pages": 0.12, "payment_stub": 0.2, "logo": 0.08, "number_in_title": 0.12,
+    "mainframe": 0.15, "dot_leaders": 0.1, "landscape": 0.12, "rotated": 0.08, "fake_bold": 0.12, "watermark": 0.05,
+    "drawn_out_of_order": 0.15, "drawn_by_letter": 0.06, "uneven_thousands": 0.1, "currency_on_lines": 0.25,
+}  # fmt: skip
+
+_LISTS = {"reference_before", "reference_after", "reference_in_subtotal"}
+_ROW_A_CHARGE = {*_LISTS, "ledger", "reference_in_description", "grouped_by_charge"}
+_FLOWING = {*_ROW_A_CHARGE, "reference_beside", "gross_discount_net"}
+# A habit is dropped unless the file has one of these.
+NEEDS = {
+    "many_pages": {*BODIES, *HELD_OUT_BODIES} - {"freight_bill"},
+    "split_blocks": _FLOWING,
+    "carried_forward": {*_FLOWING, "grid", "charges_side_by_side"},
+    "wrapped_cells": _FLOWING,
+    "quantity_and_rate": _ROW_A_CHARGE,
+    "debit_and_credit": {"ledger", *_LISTS},
+    "tax_codes": _ROW_A_CHARGE,
+    "related_shipments": {*_LISTS, "reference_beside", "ledger", "charges_side_by_side"},
+    "tax_per_shipment": _FLOWING,
+    "mainframe": {*_LISTS, "ledger", "freight_bill", "charges_side_by_side"},
+    "dot_leaders": _LISTS,
+}
+# A habit is dropped if the file has one of these.
+EXCLUDES = {
+    "several_taxes": {"tax_per_shipment"},
+    "many_pages": {"credit_note"},
+    "correction": {"credit_note"},
+    "older_balance": {"credit_note"},
+    "prepayment": {"credit_note", "older_balance"},
+    "payment_stub": {"credit_note", "older_balance", "prepayment"},
+    "invoice_fee": {"credit_note"},
+    "totals_across": {"older_balance", "prepayment", "invoice_fee", "several_taxes"},
+    "logo": {"mainframe"},
+    "watermark": {"mainframe"},
+}
+# The second of each pair goes with the first only in held-out seeds.
+HELD_OUT_PAIRS = (
+    ("reference_after", "carried_forward"), ("reference_in_subtotal", "related_shipments"), ("grid", "rotated"),
+    ("gross_discount_net", "totals_first"), ("mainframe", "older_balance"), ("several_invoices", "supporting_pages"),
+    ("shipments_side_by_side", "fake_bold"), ("credit_note", "several_taxes"), ("reference_beside", "wrapped_cells"),
+)  # fmt: skip
+
+
+def draw_features(chance, held_out):
+    """The body, and the set of it and the habits."""
+    bodies = BODIES | HELD_OUT_BODIES if held_out else BODIES
+    [body] = chance.choices(list(bodies), list(bodies.values()))
+    features = {body, *(habit for habit, likelihood in HABITS.items() if chance.random() < likelihood)}
+    features -= {habit for habit, needed in NEEDS.items() if body not in needed}
+    features -= {habit for habit, excluded in EXCLUDES.items() if features & excluded}
+    if "many_pages" not in features:
+        features -= {"split_blocks", "carried_forward", "heading_once"}
+    if not held_out:
+        features -= {second for first, second in HELD_OUT_PAIRS if first in features}
+    return body, features
