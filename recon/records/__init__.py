@@ -1,0 +1,1 @@
+"""What invoices are checked against: our own delivery records, and the carriers' contracts."""

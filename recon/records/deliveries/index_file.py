@@ -1,0 +1,143 @@
+"""The index on disk: an SQLite file that is written whole under another name, renamed, and never changed again."""
+
+import json
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import astuple
+from pathlib import Path
+
+from recon.domain.problems import Problem
+from recon.records.deliveries.carriers import KnownCarriers
+from recon.records.deliveries.folder import RecordFile
+from recon.settings.deliveries import DeliverySettings
+from recon.text.sheet import TableError
+
+NAME = "deliveries.index"
+
+_ABANDONED_SECONDS = 3600
+_TABLES = """
+    CREATE TABLE about (recipe TEXT, sealed INTEGER);
+    CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, digest TEXT, count INTEGER, problems TEXT);
+    CREATE TABLE sheets (id INTEGER PRIMARY KEY, file TEXT, description TEXT);
+    CREATE TABLE rows (sheet INTEGER, line INTEGER, tracking TEXT, bol TEXT, cells TEXT);
+"""
+_INDEXES = """
+    CREATE INDEX IF NOT EXISTS by_line ON rows (sheet, line);
+    CREATE INDEX IF NOT EXISTS by_tracking ON rows (tracking) WHERE tracking IS NOT NULL;
+    CREATE INDEX IF NOT EXISTS by_bol ON rows (bol, tracking) WHERE bol IS NOT NULL;
+"""
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Takes no lock and leaves no journal, so a dry run writes nothing."""
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
+
+
+def open_sound(path: Path, recipe: str) -> sqlite3.Connection | None:
+    """The index, if there is one that was made by this recipe and that nothing has written to since."""
+    try:
+        database = connect(path)
+    except sqlite3.Error:
+        return None
+    with suppress(sqlite3.Error, OSError):
+        if database.execute("SELECT recipe, sealed FROM about").fetchone() == (recipe, path.stat().st_mtime):
+            return database
+    database.close()
+    return None
+
+
+def build(
+    path: Path,
+    recipe: str,
+    earlier: sqlite3.Connection | None,
+    files: Sequence[RecordFile],
+    settings: DeliverySettings,
+    carriers: KnownCarriers,
+) -> None:
+    """Reads only the files that the earlier index doesn't hold as they are now."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _clear_abandoned(path)
+    handle, draft = tempfile.mkstemp(".draft", f"{path.name}.", path.parent)  # for its owner's eyes only
+    try:
+        with closing(sqlite3.connect(draft)) as database:
+            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -40000")
+            fresh = _carry_over(earlier, database, files)
+            _load(database, fresh, settings, carriers)
+            # Any later write moves the file's time away from the one recorded inside it. Even seconds suit any disk.
+            sealed = int(time.time()) // 2 * 2 - 2
+            database.execute("INSERT INTO about VALUES (?, ?)", [recipe, sealed])
+            database.commit()
+        os.fsync(handle)
+        os.utime(draft, (sealed, sealed))
+    except BaseException:
+        Path(draft).unlink()
+        raise
+    finally:
+        os.close(handle)
+    Path(draft).replace(path)
+
+
+def _carry_over(
+    earlier: sqlite3.Connection | None, database: sqlite3.Connection, files: Sequence[RecordFile]
+) -> Sequence[RecordFile]:
+    """Returns the files that are left to read."""
+    held = {name: rest for name, *rest in earlier.execute("SELECT name, digest, count FROM files")} if earlier else {}
+    kept = {file.name: file for file in files if file.name in held and held[file.name][0] == file.digest}
+    # Taking most of the rows out of a copy is slower than starting afresh.
+    if earlier is None or 2 * sum(held[name][1] for name in kept) <= sum(count for _, count in held.values()):
+        database.executescript(_TABLES)
+        return files
+    earlier.backup(database)
+    database.execute("DELETE FROM about")
+    for name in held.keys() - kept.keys():
+        _remove(database, name)
+    database.executemany(
+        "UPDATE files SET stamp = ? WHERE name = ?", [(file.stamp, file.name) for file in kept.values()]
+    )
+    return [file for file in files if file.name not in kept]
+
+
+def _load(
+    database: sqlite3.Connection, files: Sequence[RecordFile], settings: DeliverySettings, carriers: KnownCarriers
+) -> None:
+    for file in files:
+        from recon.records.deliveries.loading import Loader  # polars is slow to import
+
+        loader = Loader(database, file, settings, carriers)
+        try:
+            loader.load()
+        except (TableError, OSError) as error:
+            _remove(database, file.name)
+            count, problems = 0, [_refusal(file, error)]
+        else:
+            database.executescript(_INDEXES)
+            count, problems = loader.count, loader.problems()
+        listed = json.dumps([astuple(problem) for problem in problems])
+        database.execute(
+            "INSERT INTO files VALUES (?, ?, ?, ?, ?)", [file.name, file.stamp, file.digest, count, listed]
+        )
+    database.executescript(_INDEXES)
+
+
+def _refusal(file: RecordFile, error: TableError | OSError) -> Problem:
+    if isinstance(error, TableError):
+        return error.problem(file.shown)
+    return Problem(file.shown, None, f"it can't be read ({error.strerror})", "Check that it exists and may be read.")
+
+
+def _remove(database: sqlite3.Connection, name: str) -> None:
+    database.execute("DELETE FROM rows WHERE sheet IN (SELECT id FROM sheets WHERE file = ?)", [name])
+    database.execute("DELETE FROM sheets WHERE file = ?", [name])
+    database.execute("DELETE FROM files WHERE name = ?", [name])
+
+
+def _clear_abandoned(path: Path) -> None:
+    """Drafts left by a process that was killed."""
+    for draft in path.parent.glob(f"{path.name}.*.draft"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()

@@ -1,0 +1,31 @@
+"""Whether a token is one of our tracking or bill of lading numbers: a hint for the readers."""
+
+import sqlite3
+from pathlib import Path
+
+from recon.records.deliveries.index_file import connect
+from recon.records.deliveries.references import key_of
+
+_QUERY = "SELECT EXISTS (SELECT 1 FROM rows WHERE tracking = ?1) OR EXISTS (SELECT 1 FROM rows WHERE bol = ?1)"
+
+
+class KnownReferences:
+    """A container that pickles as no more than its path, for worker processes. Leading zeros don't count."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._database: sqlite3.Connection | None = None
+
+    def __reduce__(self) -> tuple[type["KnownReferences"], tuple[Path]]:
+        return KnownReferences, (self._path,)
+
+    def __contains__(self, reference: object) -> bool:
+        if not isinstance(reference, str):
+            return False
+        self._database = self._database or connect(self._path)
+        return bool(self._database.execute(_QUERY, [key_of(reference)]).fetchone()[0])
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None

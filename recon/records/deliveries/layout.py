@@ -1,0 +1,156 @@
+"""Which of a sheet's columns is which."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from recon.records.deliveries.units import MONEY, unit_named
+from recon.records.deliveries.vocabulary import vocabulary
+from recon.settings.deliveries import FileSettings
+from recon.text.headers import HEADER_WITHIN, fold
+from recon.text.sheet import Row, TableError
+
+REFERENCES = ("tracking", "bol")
+
+_CHOSEN = -10  # the rank of a header named in the settings
+_NUMBER = re.compile(r"^(?:numerode|numero|numde|node|nde|no|nr|n)|(?:number|nummer|num|nbr|no|nr)$")
+_NOTE = re.compile(r"(.+?)\s*[(\[]\s*(?:(?:in|en)\s+)?([^()\[\]]*)[)\]]\W*")
+_LAST_WORD = re.compile(r"(.+?)(?:[\s_](?:in|en))?(?:[\s_,/-]+|(?<=[a-z])(?=[A-Z]))([^\s_,/-]+)")
+# A note that leaves the meaning alone, unlike those of "Weight (billed)" and "Delivery date (requested)".
+_IDLE_NOTE = re.compile(r"[dmytja]{6,8}|hh?mm|utc|local|required|optional|text|date|scac|zip|plz|pro|bol|yn|yesno|")
+
+
+@dataclass(frozen=True)
+class Layout:
+    headers: list[str]
+    positions: dict[str, list[int]]  # only a reference has several, as in PRO and Tracking: the first filled counts
+    units: dict[str, str]  # those that headers state
+    ticks: dict[str, int]  # accessorials that have a yes-or-no column of their own
+
+    @property
+    def others(self) -> dict[str, int]:
+        """The shipper's own columns, by header."""
+        taken = {*self.ticks.values(), *(position for each in self.positions.values() for position in each)}
+        return {header: at for at, header in enumerate(self.headers) if header and at not in taken}
+
+
+class _Match(NamedTuple):
+    rank: int
+    position: int
+    column: str
+    unit: str
+
+
+def find_layout(rows: Sequence[Row], settings: FileSettings) -> tuple[Row, Layout] | None:
+    """The header row among a sheet's first rows, and what it says; None if no row names a reference."""
+    known = vocabulary()
+    for names in (known.columns, {**known.last_resort, **known.columns}):
+        found = [(row, _matches(row, names, settings.columns)) for row in rows[:HEADER_WITHIN]]
+        # A title may mention a reference too, so the fullest row decides.
+        row, matches = max(found, key=lambda each: len({match.column for match in each[1]}), default=(None, []))
+        if row and any(match.column in REFERENCES for match in matches):
+            return row, _layout(row, matches, settings)
+    return None
+
+
+def no_reference(rows: Sequence[Row], settings: FileSettings) -> TableError:
+    """Explains a sheet for which `find_layout` found nothing, and proposes a mapping."""
+    header = max(rows[:HEADER_WITHIN], key=lambda row: sum(any(map(str.isalpha, cell)) for cell in row.cells))
+    layout = _layout(header, _matches(header, vocabulary().columns, settings.columns), settings, strict=False)
+    guesses = lookalikes(layout, settings, 0.65)
+    if not guesses.keys() & set(REFERENCES):
+        below = [row for row in rows if row.line > header.line]
+        identifiers = [name for name, at in layout.others.items() if _identifies([row.cell(at) for row in below])]
+        guesses = {"tracking": identifiers[0] if identifiers else "its header"} | guesses
+    headers = ", ".join(cell[:40] for cell in header.cells[:30] if cell)
+    cause = f"no column is known to hold tracking or bol numbers (the headers are: {headers})"
+    return TableError(cause, f"Add a header row, or check this guess and {mapping_mend(guesses)}", header.line)
+
+
+def lookalikes(layout: Layout, settings: FileSettings, likeness: float) -> dict[str, str]:
+    """Columns that the sheet lacks, each to an unknown header that is nearly one of its names."""
+    lacking = {
+        name: column
+        for name, (column, rank) in vocabulary().columns.items()
+        if column not in layout.positions and column not in settings.columns and rank >= 0 and len(name) > 4
+    }
+    guesses: dict[str, str] = {}
+    for header in list(layout.others)[:100]:
+        for name in get_close_matches(fold(header[:60]), lacking, 1, likeness):
+            guesses.setdefault(lacking[name], header)
+    return guesses
+
+
+def mapping_mend(columns: Mapping[str, str]) -> str:
+    lines = [f"{column} = {json.dumps(header, ensure_ascii=False)}" for column, header in columns.items()]
+    return "\n".join(["put it in data/recon.toml:", "[deliveries.columns]", *lines])
+
+
+def _identifies(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return bool(filled) and len(set(filled)) > 0.8 * len(cells) and all(re.search(r"\d{5}", cell) for cell in filled)
+
+
+def _matches(row: Row, names: Mapping[str, tuple[str, int]], chosen: Mapping[str, str]) -> list[_Match]:
+    """Best first."""
+    matches = []
+    for position, cell in enumerate(row.cells):
+        if not cell or len(cell) > 200:
+            continue
+        if mine := [column for column, header in chosen.items() if header and fold(header) == fold(cell)]:
+            rank = _CHOSEN - (cell in chosen.values())  # "Quote #" and "Quote $" fold alike
+            matches += [_Match(rank, position, column, _unit_in(cell, column)) for column in mine]
+        elif (named := _named(cell, names)) and chosen.get(named[0]) != "":
+            matches.append(_Match(named[1], position, named[0], _unit_in(cell, named[0])))
+    return sorted(matches)
+
+
+def _named(header: str, names: Mapping[str, tuple[str, int]]) -> tuple[str, int] | None:
+    name = fold(header)
+    if found := names.get(name):
+        return None if "#" in header and found[0] in MONEY else found
+    for bare in (_NUMBER.sub("", name), name.removeprefix("numerode"), re.sub("(?:number|nummer|no|nr)$", "", name)):
+        if (found := names.get(bare)) and found[0] in REFERENCES:
+            return found
+    if noted := _NOTE.fullmatch(header):
+        found = _named(noted[1], names)
+        if found and (unit_named(found[0], noted[2]) or _IDLE_NOTE.fullmatch(fold(noted[2]))):
+            return found
+    elif (ending := _LAST_WORD.fullmatch(header)) and (found := names.get(fold(ending[1]))):
+        return found if unit_named(found[0], ending[2]) else None
+    return None
+
+
+def _unit_in(header: str, column: str) -> str:
+    found = _NOTE.fullmatch(header) or _LAST_WORD.fullmatch(header)
+    return found[2] if found and unit_named(column, found[2]) else ""
+
+
+def _layout(row: Row, matches: list[_Match], settings: FileSettings, strict: bool = True) -> Layout:
+    best: dict[str, _Match] = {}
+    positions: dict[str, list[int]] = {}
+    for match in matches:
+        first = best.setdefault(match.column, match)
+        if match is first or (match.column in REFERENCES and first.rank > _CHOSEN):
+            positions.setdefault(match.column, []).append(match.position)
+        elif strict and match.rank == first.rank:
+            one, other = row.cells[first.position], row.cells[match.position]
+            mend = "Rename or remove one." if one == other else f"Choose one and {mapping_mend({match.column: one})}"
+            raise TableError(f"two columns could be {match.column}: {one!r} and {other!r}", mend, row.line)
+    if not positions.keys() >= {"length", "width", "height"}:
+        # A lone L, W or H could stand for anything.
+        positions = {column: at for column, at in positions.items() if not _is_initial(row, best[column])}
+    units = {column: match.unit for column, match in best.items() if match.unit}
+    layout = Layout(row.cells, positions, units, {})
+    kinds = {**vocabulary().accessorials, **{fold(word): kind for word, kind in settings.accessorials.items()}}
+    for header, position in layout.others.items():
+        if kind := kinds.get(fold(header).removesuffix("yn")):
+            layout.ticks.setdefault(kind, position)
+    return layout
+
+
+def _is_initial(row: Row, match: _Match) -> bool:
+    return match.rank > _CHOSEN and len(fold(row.cells[match.position])) == 1

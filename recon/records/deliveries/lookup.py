@@ -1,0 +1,116 @@
+"""Finding a reference's rows in the index, and telling which of them are one shipment."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+from recon.domain.problems import Problem
+from recon.domain.references import canonical
+from recon.domain.shipment import Shipment
+from recon.records.deliveries.carriers import KnownCarriers, folded
+from recon.records.deliveries.layout import Layout
+from recon.records.deliveries.merging import merge, shared_among
+from recon.records.deliveries.references import key_of, may_lose_zeros
+from recon.records.deliveries.rows import Record, RecordSheet, RowReader
+from recon.records.deliveries.style import Style
+from recon.settings.deliveries import DeliverySettings
+
+_ROWS = "SELECT sheet, line, cells FROM rows WHERE {} ORDER BY rowid"
+
+
+class Lookup:
+    def __init__(self, database: sqlite3.Connection, settings: DeliverySettings, carriers: KnownCarriers) -> None:
+        self._database, self._settings, self._carriers = database, settings, carriers
+        self.reader = lru_cache(maxsize=256)(self._reader)
+        self._spellings = lru_cache(maxsize=1024)(carriers.spellings)
+        self._units = lru_cache(maxsize=1024)(carriers.units_of)
+
+    def find(self, carrier_names: Collection[str], reference: str) -> list[tuple[Shipment, list[Problem]]]:
+        carrier = self._spellings(tuple(carrier_names))
+        if rows := self._quoting("tracking", reference, carrier):
+            shipments = [self._with_consignment(rows, carrier)]
+        else:
+            shipments = self._under(reference, carrier)
+        return [merge(rows, self._units(carrier)) for rows in shipments]
+
+    def check(self, record: Record) -> list[Problem]:
+        """What is wrong with this row by itself."""
+        return merge([record], self._units(self._spellings((record.text("carrier") or "",))))[1]
+
+    def records(self, condition: str, *values: object) -> list[Record]:
+        """Earliest first."""
+        found = self._database.execute(_ROWS.format(condition), values).fetchall()
+        return _in_order(self.reader(sheet).read(line, cells) for sheet, line, cells in found)
+
+    def _reader(self, sheet: int) -> RowReader:
+        file, stored = self._database.execute("SELECT file, description FROM sheets WHERE id = ?", [sheet]).fetchone()
+        fields = json.loads(stored)
+        fields |= {"layout": Layout(**fields["layout"]), "style": Style(**fields["style"])}
+        return RowReader(RecordSheet(**fields), self._settings.for_file(file))
+
+    def _quoting(self, column: str, reference: str, carrier: frozenset[str], also: str = "") -> list[Record]:
+        """The carrier's rows that have this reference in this column."""
+        rows = _same_reference(self.records(f"{column} = ?{also}", key_of(reference)), column, reference)
+        names = [folded(row.text("carrier") or "") for row in rows]
+        if any(names) and carrier.isdisjoint(names):
+            return []  # a row that names no carrier fits any, unless another row tells whose shipment it is
+        return [row for row, name in zip(rows, names, strict=True) if not name or name in carrier]
+
+    def _with_consignment(self, rows: list[Record], carrier: frozenset[str]) -> list[Record]:
+        """A package's rows, and those that give only its bill of lading."""
+        bol = _latest(rows, "bol")
+        whole = self._quoting("bol", bol, carrier, " AND tracking IS NULL") if bol else []
+        if not whole or not bol:
+            return rows
+        named = {key_of(row.text("tracking") or "") for row in self._quoting("bol", bol, carrier)} - {""}
+        return _joined(rows, whole, len(named))
+
+    def _under(self, bol: str, carrier: frozenset[str]) -> list[list[Record]]:
+        """The rows of each package under a bill of lading."""
+        rows = self._quoting("bol", bol, carrier)
+        whole = [row for row in rows if not row.text("tracking")]
+        numbers = {canonical(tracking): tracking for row in rows if (tracking := row.text("tracking"))}
+        packages = {}
+        for tracking in numbers.values():
+            own = self._quoting("tracking", tracking, carrier)
+            # A later file may have moved the package to another bill.
+            if own and key_of(_latest(own, "bol") or "") == key_of(bol):
+                packages[own[0].source, canonical(own[0].text("tracking") or "")] = own
+        if not packages:
+            return [whole] if whole else []
+        return [_joined(own, whole, len(packages)) for own in packages.values()]
+
+
+def _in_order(records: Iterable[Record]) -> list[Record]:
+    """By file; within a file they keep the order that they came in."""
+    return sorted(records, key=lambda record: (not record.reader.sheet.is_fallback, record.reader.sheet.file))
+
+
+def _latest(rows: Sequence[Record], column: str) -> str | None:
+    return next((text for row in reversed(rows) if (text := row.text(column))), None)
+
+
+def _joined(own: list[Record], whole: list[Record], packages: int) -> list[Record]:
+    shared = [shared_among(row, packages) for row in whole] if packages > 1 else whole
+    return _in_order(sorted(own + shared, key=lambda row: row.line))
+
+
+def _same_reference(rows: list[Record], column: str, reference: str) -> list[Record]:
+    """Of rows whose references differ at most in leading zeros, those that mean this one."""
+    wanted = canonical(reference)
+    spellings: dict[str, list[Record]] = defaultdict(list)
+    for row in rows:
+        spellings[canonical(row.text(column) or "")].append(row)
+    if spellings.keys() <= {wanted}:
+        return rows
+    bare = key_of(wanted)
+    padded = [spelling for spelling in spellings if spelling != bare]
+    stripped = spellings.get(bare, [])
+    # Zeros were lost only if a sheet has none at all in that column, and it is plain which number had them.
+    lost = all(column in row.reader.sheet.style.zeroless for row in stripped)
+    if not (may_lose_zeros(bare) and lost and len({*padded, wanted} - {bare}) == 1):
+        return spellings.get(wanted, [])
+    in_full = spellings[padded[0]][0].values[column] if padded else reference
+    return [row._replace(values=row.values | {column: in_full}) for row in rows]

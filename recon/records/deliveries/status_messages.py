@@ -1,0 +1,85 @@
+"""X12 214 shipment status messages, as sheets of delivery records.
+
+They are the carrier's word. That a shipment was delivered or cancelled counts as in any other file. The rest goes on
+a fallback sheet, which fills only what our own records leave blank: a carrier's weight must not become the evidence
+for its own bill, nor a pickup notice that comes late undo a delivery.
+"""
+
+from collections.abc import Iterator
+from datetime import date
+
+from recon.text.sheet import Row, SheetStream, TableError
+from recon.text.x12 import TransactionSet, transaction_sets, x12_date
+
+_FIRM = ["tracking", "bol", "carrier", "status", "delivered_date"]
+_FALLBACK = [*_FIRM, "ship_date", "origin", "destination", "weight", "weight_unit"]
+_REFERENCES = {"CN": "tracking", "2I": "tracking", "AW": "tracking", "BM": "bol", "MB": "bol"}
+_PARTIES = {"SH": "origin", "SF": "origin", "CN": "destination", "ST": "destination"}
+_LEFT_PICKUP, _UNLOADED, _LEFT_DELIVERY, _CANCELLED = "AF", "D1", "CD", "CA"
+
+
+def status_sheet(content: bytes, *, fallback: bool) -> SheetStream:
+    return SheetStream(None, None, _rows(content, fallback))
+
+
+def _rows(content: bytes, fallback: bool) -> Iterator[Row]:
+    header = _FALLBACK if fallback else _FIRM
+    yield Row(0, header)
+    for message in transaction_sets(content):
+        line = message.segments[0].line if message.segments else None
+        if message.kind == "997":  # a receipt for our own messages
+            continue
+        if message.kind != "214":
+            raise TableError(f"it holds an X12 {message.kind}, not a 214", "Move it out of this folder.", line)
+        if not message.complete or line is None:
+            raise TableError("a status message is cut off before its SE segment", "Ask for the file again.", line)
+        facts, events = _read(message)
+        if fallback:
+            facts |= {"status": "in_transit", "ship_date": _first(events, _LEFT_PICKUP)}
+            facts["delivered_date"] = _last(events, _LEFT_DELIVERY)
+        elif outcome := _outcome(events):
+            facts |= {"status": outcome, "delivered_date": _last(events, _UNLOADED)}
+            if "tracking" in facts:
+                facts.pop("bol", None)
+        else:
+            continue
+        yield Row(line, [facts.get(column, "") for column in header])
+
+
+def _read(message: TransactionSet) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
+    """The shipment's facts, and its events as date, time and code."""
+    facts: dict[str, str] = {}
+    events = []
+    shippers_id, party = "", None
+    for segment in message.segments:
+        stated = {}
+        match segment.tag:
+            case "B10":
+                stated, shippers_id = {"tracking": segment[1], "carrier": segment[3]}, segment[2]
+            case "L11" if segment[2] in _REFERENCES:
+                stated = {_REFERENCES[segment[2]]: segment[1]}
+            case "N1":
+                party = _PARTIES.get(segment[1])
+            case "N4" if party:
+                stated = {party: segment[3]}
+            case "AT8" if segment[1] in ("G", "N", ""):  # gross or net, not billed
+                stated = {"weight": segment[3], "weight_unit": segment[2]}
+            case "AT7" if segment[1]:
+                day = x12_date(segment[5])
+                events.append((date.isoformat(day) if day else segment[5], segment[6], segment[1]))
+        facts = {column: value for column, value in stated.items() if value} | facts
+    return {"bol": shippers_id, "carrier": message.sender} | facts, sorted(events)
+
+
+def _outcome(events: list[tuple[str, str, str]]) -> str | None:
+    """Arriving at the door (X1) is not yet a delivery, and an estimate (AG) is nothing at all."""
+    final = [code for _, _, code in events if code in (_UNLOADED, _LEFT_DELIVERY, _CANCELLED)]
+    return None if not final else "cancelled" if final[-1] == _CANCELLED else "delivered"
+
+
+def _first(events: list[tuple[str, str, str]], wanted: str) -> str:
+    return next((day for day, _, code in events if code == wanted), "")
+
+
+def _last(events: list[tuple[str, str, str]], wanted: str) -> str:
+    return _first(events[::-1], wanted)
