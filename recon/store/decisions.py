@@ -21,3 +21,9 @@ def charge_names(db: Session, carrier_id: str) -> dict[str, str]:
 def name_charge(db: Session, carrier_id: str, wording: str, kind: str) -> None:
     db.merge(ChargeNameRow(carrier_id=carrier_id, wording=wording, kind=kind))
     db.flush()
+
+
+def layout_is_trusted(db: Session, layout: str) -> bool:
+    """Whether a person has approved a dispute of an invoice that this learned layout read."""
+    approvals = select(DecisionRow.id).join(InvoiceRow).where(InvoiceRow.layout == layout)
+    return db.exec(approvals.where(DecisionRow.action == "approve").limit(1)).first() is not None

@@ -1,0 +1,71 @@
+"""A correction takes over its original's place in the ledger, and its dispute."""
+
+from collections.abc import Sequence
+
+from recon.disputes.gate import is_unsent, withdraw
+from recon.domain.dispute import CONCEDED, State
+from recon.domain.money import from_minor, pretty
+from recon.store import Session, disputes, ledger
+from recon.store.tables import DisputeRow, InvoiceRow, now
+
+
+def retire(db: Session, originals: Sequence[InvoiceRow], correction: InvoiceRow) -> set[str]:
+    """Take the originals out of the ledger and the queue. Returns the references that they had billed."""
+    references: set[str] = set()
+    for original in originals:
+        references |= ledger.references_in(ledger.of_invoice(db, original))
+        ledger.drop(db, original)
+        original.replaced_by, original.question = correction.id, None
+        original.version += 1
+    db.flush()
+    return references
+
+
+def inherit_dispute(db: Session, originals: Sequence[InvoiceRow], correction: InvoiceRow) -> None:
+    """What the carrier already has is never sent again: it passes to the correction, or ends with it."""
+    standing: list[DisputeRow] = []
+    for original in originals:
+        dispute = disputes.of_invoice(db, original)
+        if dispute and is_unsent(dispute):
+            withdraw(db, dispute)
+        elif dispute and dispute.state != State.WITHDRAWN:
+            standing.append(dispute)
+    if not standing:
+        return
+
+    if not correction.disputed_amount:
+        taken_off = sum(original.total or 0 for original in originals) - (correction.total or 0)
+        for dispute in standing:
+            taken_off -= _end(db, dispute, correction, taken_off)
+        return
+
+    standing[0].invoice_pk = correction.id
+    if standing[0].state in CONCEDED:
+        ledger.concede(db, correction)
+    claimed = sum(dispute.amount for dispute in standing)
+    if claimed != correction.disputed_amount:
+        was, still = (pretty(from_minor(n), correction.currency) for n in (claimed, correction.disputed_amount))
+        correction.question = (
+            f"It corrects an invoice whose dispute {standing[0].key} for {was} is {standing[0].state}. "
+            f"As corrected, the overcharge is {still}."
+        )
+    db.flush()
+
+
+def _end(db: Session, dispute: DisputeRow, correction: InvoiceRow, taken_off: int) -> int:
+    """Returns how much of the correction's reduction this dispute accounts for."""
+    if dispute.state in (*CONCEDED, State.CREDITED):
+        return 0
+    if dispute.state not in (State.SUBMITTED, State.ACCEPTED):
+        withdraw(db, dispute)
+        return 0
+    recovered = max(0, min(dispute.amount - dispute.recovered, taken_off))
+    dispute.recovered += recovered
+    if dispute.recovered == dispute.amount:
+        dispute.state, dispute.answered_at = State.CREDITED, now()
+    else:
+        correction.question = (
+            f"It corrects an invoice whose dispute {dispute.key} is still open, and has no overcharge itself. "
+            "Record the carrier's answer to that dispute."
+        )
+    return recovered

@@ -1,0 +1,85 @@
+"""What invoices are checked against: today's contracts and delivery records."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+
+from recon.domain.contract import Carriers
+from recon.domain.problems import BadInput, Problem
+from recon.domain.reading import Hints
+from recon.domain.references import canonical
+from recon.domain.shipment import Deliveries, Shipment
+from recon.records.contracts import load_contracts
+from recon.records.deliveries import DeliveryIndex, open_deliveries
+from recon.workspace import Workspace
+
+
+class Evidence(ExitStack):
+    """Each part is loaded when first used, and raises BadInput if nothing may be decided on it."""
+
+    def __init__(self, workspace: Workspace, *, keep_index: bool = True) -> None:
+        super().__init__()
+        self._workspace, self._keep_index = workspace, keep_index
+
+    @property
+    def carriers(self) -> Carriers:
+        carriers, problems = self._contracts
+        _refuse(problems)
+        return carriers
+
+    @cached_property
+    def deliveries(self) -> DeliveryIndex:
+        _refuse(self._index.problems)
+        return self._index
+
+    def problems(self) -> list[Problem]:
+        return [*self._contracts[1], *self._index.problems]
+
+    def check(self) -> None:
+        _refuse(self.problems())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when any contract, table or record does."""
+        folder = self._workspace.contracts
+        found = ((path.relative_to(folder).as_posix(), path.stat()) for path in folder.rglob("*") if path.is_file())
+        stamps = sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in found)
+        return hashlib.sha256(repr((stamps, self.deliveries.fingerprint)).encode()).hexdigest()[:16]
+
+    def hints(self, layouts: Mapping[str, str]) -> Hints:
+        return Hints(
+            tuple(self.carriers.names), tuple(self.carriers.charge_names), self.deliveries.references, layouts,
+            self._workspace.settings.reading.general_reader,
+        )  # fmt: skip
+
+    @cached_property
+    def _contracts(self) -> tuple[Carriers, list[Problem]]:
+        return load_contracts(self._workspace.contracts, self._workspace.root)
+
+    @cached_property
+    def _index(self) -> DeliveryIndex:
+        workspace = self._workspace
+        names = {carrier.id: carrier.names for carrier in self._contracts[0]}
+        index = open_deliveries(
+            workspace.deliveries, workspace.root, workspace.checkpoints / "index", workspace.settings.deliveries,
+            names, keep=self._keep_index,
+        )  # fmt: skip
+        return self.enter_context(index)
+
+
+@dataclass(frozen=True)
+class Linked:
+    """The records, with the references that a person tied to shipments on one invoice."""
+
+    deliveries: Deliveries
+    links: Mapping[str, str]
+
+    def find(self, carrier_names: Collection[str], reference: str) -> Sequence[Shipment]:
+        return self.deliveries.find(carrier_names, self.links.get(canonical(reference), reference))
+
+
+def _refuse(problems: Sequence[Problem]) -> None:
+    if stopping := [problem for problem in problems if problem.stops_run]:
+        raise BadInput(*stopping)

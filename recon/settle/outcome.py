@@ -1,0 +1,91 @@
+"""Writing a decision onto an invoice's row, and telling what that changed."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from recon.disputes.letter import finding_json
+from recon.domain.decision import Decision, Reason, Status
+from recon.domain.invoice import Invoice
+from recon.domain.money import add, from_minor, pretty, to_minor
+from recon.store import readings
+from recon.store.tables import InvoiceRow
+
+
+class Outcome(NamedTuple):
+    status: str
+    reason: str | None
+    disputed_amount: Decimal
+
+    @classmethod
+    def of(cls, row: InvoiceRow) -> "Outcome":
+        return cls(row.status, row.reason, from_minor(row.disputed_amount))
+
+    @classmethod
+    def decided(cls, decision: Decision) -> "Outcome":
+        return cls(decision.status, decision.reason, decision.disputed_amount)
+
+    def __str__(self) -> str:
+        if self.status == Status.DISPUTED:
+            return f"disputed for {pretty(self.disputed_amount)}"
+        return f"{self.status} ({self.reason})" if self.reason else str(self.status)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """To an invoice that had an outcome already."""
+
+    batch_id: str
+    key: str
+    before: Outcome
+    after: Outcome
+    note: str = ""
+
+    def __str__(self) -> str:
+        told = f"{self.before}, as before" if self.before == self.after else f"was {self.before}, now {self.after}"
+        return f"{self.key}: {told}. {self.note}".rstrip()
+
+
+def write_decision(row: InvoiceRow, decision: Decision) -> None:
+    readings.set_header(row, decision.invoice)
+    row.status, row.reason = decision.status, decision.reason
+    row.detail, row.cause = decision.detail, decision.cause
+    row.findings = [finding_json(finding) for finding in decision.findings]
+    row.disputed_amount, row.disputed_tax = to_minor(decision.disputed_amount), to_minor(decision.disputed_tax)
+
+
+def escalation(invoice: Invoice, reason: Reason, detail: str, cause: str) -> Decision:
+    return Decision(invoice, Status.ESCALATED, reason, detail, cause)
+
+
+def unproved(invoice: Invoice, carrier_name: str | None) -> Decision:
+    source = f" from {carrier_name}" if carrier_name else ""
+    lacking = {"invoice number": invoice.number, "charges": invoice.charges, "total": invoice.total is not None}
+    causes = invoice.doubts or [f"No {name} could be read" for name, found in lacking.items() if not found]
+    if causes or invoice.total is None:
+        detail = " ".join(f"{cause[:1].upper()}{cause[1:].rstrip('.')}." for cause in causes)
+        return escalation(invoice, Reason.UNREADABLE, detail, f"Files{source} that could not be read")
+    charged = add(charge.amount for charge in invoice.charges)
+    detail = (
+        f"Its charges add up to {pretty(charged)}, but its printed total is {pretty(invoice.total)}, "
+        f"a difference of {pretty(invoice.total - charged)}."
+    )
+    return escalation(invoice, Reason.TOTALS_MISMATCH, detail, f"Invoices{source} that don't add up")
+
+
+def unknown_carrier(invoice: Invoice) -> Decision:
+    if not invoice.carrier:
+        detail = "No carrier with a contract is named on it."
+        return escalation(invoice, Reason.UNKNOWN_CARRIER, detail, "No carrier's name was found")
+    detail = f"No contract names {invoice.carrier}. Add one, or add this name to a contract's aliases."
+    return escalation(invoice, Reason.UNKNOWN_CARRIER, detail, f"No contract for {invoice.carrier}")
+
+
+def duplicate(invoice: Invoice, row: InvoiceRow, earlier: InvoiceRow) -> Decision:
+    if earlier.number_key == row.number_key:
+        detail = f"Invoice {invoice.number} came before, as {earlier.key}."
+    elif earlier.original_key == row.number_key:
+        detail = f"Invoice {invoice.number} has been replaced by the correction {earlier.key}."
+    else:
+        detail = f"It has the total and the shipments of {earlier.key}, and its number may be misread."
+    return escalation(invoice, Reason.DUPLICATE_INVOICE, detail, f"Invoices from {row.carrier_id} that came before")
