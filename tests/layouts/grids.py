@@ -44,7 +44,7 @@ def grid(paper, style, bill):
         *(column for column in fact_columns(style) if column.key != "destination"),
         *(Column(f"={charge}", charge, "right") for charge in names),
         Column("other", style.word("other")),
-        Column("extra", style.word("amount"), "right"),
+        Column("extra", style.word("other_amount"), "right"),
         Column("amount", style.word("shipment_total"), "right"),
     ]
     Table(paper, columns, blocks).draw()

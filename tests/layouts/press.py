@@ -43,6 +43,13 @@ def _draw_background(canvas, style, paper, sheet):
     canvas.saveState()
     canvas.setFillGray(0.9)
     canvas.setLineWidth(0.5)
+    if style.has("watermark"):
+        canvas.saveState()
+        canvas.translate(paper.width / 2, paper.height / 2)
+        canvas.rotate(40)
+        canvas.setFont("Helvetica-Bold", 80)
+        canvas.drawCentredString(0, 0, "ORIGINAL")
+        canvas.restoreState()
     for shape, left, top, right, bottom in sheet.shapes:
         if shape == "rule":
             canvas.line(left, paper.height - top, right, paper.height - bottom)
@@ -53,11 +60,6 @@ def _draw_background(canvas, style, paper, sheet):
         logo = Image.new("RGB", (600, 100), "navy")
         ImageDraw.Draw(logo).text((300, 50), name.upper(), "white", ImageFont.load_default(70), "mm")
         canvas.drawImage(ImageReader(logo), left, paper.height - top - 25, 150, 25)
-    if style.has("watermark"):
-        canvas.translate(paper.width / 2, paper.height / 2)
-        canvas.rotate(40)
-        canvas.setFont("Helvetica-Bold", 80)
-        canvas.drawCentredString(0, 0, "ORIGINAL")
     canvas.restoreState()
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 
 from recon.domain.money import ZERO
 
@@ -134,7 +135,7 @@ class Table:
             self._lead(*pieces)
         if self.lines == "cells" and not row.text:
             edges = [paper.left - 3, *(right + 4 for _, right in self.places.values())]
-            for left, right in zip(edges, edges[1:], strict=False):
+            for left, right in pairwise(edges):
                 paper.shape("frame", left, top + 2.5, right, paper.y + 2.5)
 
     def _lead(self, label, figure):

@@ -66,15 +66,15 @@ def _charge_faults(truth, read):
         for number in (charge.reference, *charge.other_references)
     }
     wanted, got = _sums(truth, shipments), _sums(read, shipments)
-    for key in got:
-        shipment, kind = key
-        if got[key] == wanted[key]:
-            continue
+    differing = [key for key in got if got[key] != wanted[key]]
+    # A charge whose kind or shipment was left open is escalated, and is missing from the sum where it belongs.
+    left_open = [(shipment, kind) for shipment, kind in differing if None in (shipment, kind) and kind != TAX]
+    for shipment, kind in differing:
+        key = shipment, kind
+        false_reference = shipment not in (None, *shipments.values())
+        excused = any(at in (shipment, None) and (what in (kind, None)) for at, what in left_open if got[at, what])
         why = f"{kind} of {shipment} is {got[key]}, not {wanted[key]}"
-        # A charge of no kind, or on no known shipment, is escalated. So is a shipment that lost a charge that way.
-        escalated = kind is None or (kind != TAX and shipment not in shipments.values())
-        short = any(got[other] != wanted[other] for other in {(shipment, None), (None, kind), (None, None)} - {key})
-        yield Verdict(PERSON if escalated or (short and abs(got[key]) < abs(wanted[key])) else WRONG, why)
+        yield Verdict(PERSON if excused and not false_reference else WRONG, why)
 
 
 def _sums(invoice, shipments):
