@@ -1,0 +1,139 @@
+"""Adding up is not enough: a part of an invoice adds up to its subtotal. Every printed amount must be explained."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import accumulate, product
+
+from recon.domain.invoice import LINEHAUL, TAX, Charge
+from recon.domain.money import ZERO, add
+from recon.reading.layouts.lines import Cell
+from recon.reading.layouts.marks import MarkedCharge, Marks
+from recon.reading.layouts.printout import Printout
+from recon.reading.layouts.roles import NOT_BILLED, OF_THE_ACCOUNT, SUMS, TOTALS, role_of_amount
+from recon.reading.vocabulary import Role, kind_of, role_of
+
+_MOST_BALANCES = 6
+
+
+def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[str]:
+    reached = add(charge.amount for charge in charges)
+    if reached != marks.total.amount:
+        yield f"The charges add up to {reached}, but the total on line {marks.total.line} is {marks.total.amount}."
+    for cell, times in Counter([marks.total, *(charge.amount for charge in marks.charges)]).items():
+        if times > 1:
+            yield f"{_place(cell)} is printed once, but was used {times} times."
+    if role_of_amount(printout, marks.total) in (Role.CARRIED, *OF_THE_ACCOUNT):
+        yield f"{_place(marks.total)} is labelled as a running sum or an old balance, not as the invoice's total."
+    yield from _descriptions(printout, marks, charges)
+    if marks.charges:
+        for cell in _unexplained(printout, marks, charges):
+            yield f"{_place(cell)} is not among the charges, and is no sum of them."
+
+
+def _descriptions(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[str]:
+    """The description decides the kind, and the kind decides money. So it must be this amount's, and no other's."""
+    used = Counter(marked.description for marked in marks.charges)
+    on_line = Counter(marked.amount.line for marked in marks.charges)
+    for marked, charge in zip(marks.charges, charges, strict=True):
+        if role_of(charge.description) in NOT_BILLED:
+            yield f"{_place(marked.amount)} is labelled {charge.description!r}: it is not a charge."
+        elif marked.description and used[marked.description] > 1:
+            yield f"{charge.description!r} on line {marked.description.line} describes more than one charge."
+        elif not _describes(printout, marked, charge.kind, alone=on_line[marked.amount.line] == 1):
+            yield f"{charge.description!r} is not the description of {_place(marked.amount)}."
+
+
+def _describes(printout: Printout, marked: MarkedCharge, kind: str | None, *, alone: bool) -> bool:
+    beside = printout.cells_before(marked.amount)
+    if marked.description and marked.description.line == marked.amount.line and not alone:
+        return marked.description == next((cell for cell in beside if cell.is_wording), None)
+    # A service such as "Ground" may stand beside any charge, so another kind on the line outweighs linehaul.
+    named = {kind_of(cell.text) for cell in beside if cell.is_wording} - {None} if alone else set()
+    if kind and named and kind not in (named - {LINEHAUL} or named):
+        return False
+    if marked.description is None or marked.description.line == marked.amount.line:
+        return True
+    wrapped_onto = printout.line_of(marked.description)
+    return abs(wrapped_onto.number - marked.amount.line) == 1 and not wrapped_onto.amounts
+
+
+def _unexplained(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[Cell]:
+    used = {marks.total, *(marked.amount for marked in marks.charges)}
+    rest = {cell: role_of_amount(printout, cell) for cell in printout.amounts if cell.amount and cell not in used}
+    sums = _Sums(marks, charges)
+    balances = _balances(rest, marks)
+    with_balances = {
+        abs(add((marks.total.amount or ZERO, *choice)))
+        for choice in product(*((ZERO, size, -size) for size in list(balances.values())[:_MOST_BALANCES]))
+    }
+    for cell in _that_matter(printout, marks, rest):
+        names_a_kind = bool(kind_of(printout.wording_before(cell)))
+        if not (cell in balances or _size(cell) in with_balances or sums.explain(cell, of_several=names_a_kind)):
+            yield cell
+
+
+def _that_matter(printout: Printout, marks: Marks, rest: dict[Cell, Role]) -> Iterator[Cell]:
+    """The amounts that could be a charge left out or the real total. Rates and weights look like money too."""
+    columns = {(cell.left, cell.right) for cell in (marks.total, *(marked.amount for marked in marks.charges))}
+    first, last = marks.charges[0].amount.line, marks.charges[-1].amount.line
+    by_heading = {marked.amount.line for marked in marks.charges if marked.description is None}
+    sure_of_total = role_of_amount(printout, marks.total) in TOTALS
+    for cell, role in rest.items():
+        heading = printout.heading(cell) if cell.line in by_heading else ""
+        among_charges = first <= cell.line <= last
+        if (
+            any(cell.overlaps(*column) for column in columns)
+            or kind_of(heading)
+            or role_of(heading) in SUMS
+            or (not among_charges and (role in SUMS or (role == Role.CHARGE and not sure_of_total)))
+        ):
+            yield cell
+
+
+def _balances(rest: dict[Cell, Role], marks: Marks) -> dict[Cell, Decimal]:
+    """Old balances and payments: labelled so, or standing apart from the charges and cancelling each other."""
+    first, last = marks.charges[0].amount.line, marks.charges[-1].amount.line
+    apart = {cell for cell in rest if not first - 1 <= cell.line <= last + 1}
+    cancelled = {-cell.amount for cell in apart if cell.amount}
+    return {
+        cell: _size(cell)
+        for cell, role in rest.items()
+        if role in OF_THE_ACCOUNT or (cell in apart and cell.amount in cancelled)
+    }
+
+
+class _Sums:
+    """What an invoice may print besides its charges: subtotals, sums carried forward, and summaries."""
+
+    def __init__(self, marks: Marks, charges: Sequence[Charge]) -> None:
+        self._places = [(marked.amount.line, marked.amount.left) for marked in marks.charges]
+        self._running = list(accumulate((charge.amount for charge in charges), initial=ZERO))
+        self._reached_after: dict[Decimal, list[int]] = {}
+        for count, reached in enumerate(self._running):
+            self._reached_after.setdefault(reached, []).append(count)
+        groups: dict[object, Decimal] = {}
+        for charge in charges:
+            for group in ("all", charge.kind, ("wording", charge.description), ("is tax", charge.kind == TAX)):
+                groups[group] = groups.get(group, ZERO) + charge.amount
+        self._summaries = {abs(amount) for amount in groups.values()}
+
+    def explain(self, cell: Cell, *, of_several: bool) -> bool:
+        """Whether it is the sum of the charges just before it or just after it, or sums up the whole invoice."""
+        here, amount = bisect_left(self._places, (cell.line, cell.left)), cell.amount or ZERO
+        fewest = 2 if of_several else 1
+        starts = self._reached_after.get(self._running[here] - amount, ())
+        ends = self._reached_after.get(self._running[here] + amount, ())
+        if any(start <= here - fewest for start in starts) or any(end >= here + fewest for end in ends):
+            return True
+        is_apart = here == 0 or here == len(self._places) or amount == self._running[-1]
+        return is_apart and abs(amount) in self._summaries
+
+
+def _size(cell: Cell) -> Decimal:
+    return abs(cell.amount or ZERO)
+
+
+def _place(cell: Cell) -> str:
+    return f"{cell.text} on line {cell.line}"

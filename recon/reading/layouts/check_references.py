@@ -1,0 +1,125 @@
+"""A charge moved to its neighbour's shipment still adds up. So the page itself must show whose each charge is."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from recon.domain.invoice import LINEHAUL, TAX, Charge
+from recon.domain.money import ZERO
+from recon.domain.references import canonical
+from recon.reading.layouts.lines import Cell
+from recon.reading.layouts.marks import MarkedCharge, Marks
+from recon.reading.layouts.printout import Printout, bare, shape
+from recon.reading.layouts.roles import role_of_amount
+from recon.reading.vocabulary import Role
+
+Side = Literal["before", "after"]  # where a reference stands, seen from its charges; beside them counts as both
+SIDES: tuple[Side, ...] = ("before", "after")
+
+
+def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[str]:
+    cited = {marked.reference for marked in marks.charges if marked.reference}
+    if not cited:
+        if any(charge.kind not in (None, TAX) for charge in charges):
+            yield "No shipment is named, though the charges are a shipment's."
+        return
+    printed, overlooked = _printed_alike(printout, marks, charges, cited)
+    for cell in overlooked:
+        yield f"{bare(cell)} on line {cell.line} stands where the references stand, but is not one of the shipments."
+    if len({_name(cell) for cell in printed}) > len({cell.line for cell in printed}):
+        yield "Two shipments' references stand on one line, so the lines don't show whose each charge is."
+    elif not _sides_that_fit(printout, marks, charges, printed):
+        yield "The charges don't follow their references: each belongs to the nearest reference, always on one side."
+    yield from _outside_the_shipments(printout, marks, charges, printed)
+
+
+def owners(references: Sequence[Cell], amounts: Iterable[Cell], side: Side) -> list[Cell | None]:
+    """For each amount, the nearest reference on that side. The references are in the order printed."""
+    lines = [reference.line for reference in references]
+    if side == "before":
+        nearest = [bisect_right(lines, amount.line) - 1 for amount in amounts]
+    else:
+        nearest = [bisect_left(lines, amount.line) for amount in amounts]
+    return [references[index] if 0 <= index < len(references) else None for index in nearest]
+
+
+def _printed_alike(
+    printout: Printout, marks: Marks, charges: Sequence[Charge], cited: set[Cell]
+) -> tuple[list[Cell], list[Cell]]:
+    """The numbers that stand as the cited references do: those that are one of them, and those that are not."""
+    lines = [cell.line for cell in (*cited, *(marked.amount for marked in marks.charges))]
+    first, last = min(lines), max(lines)
+    left, right = min(cell.left for cell in cited), max(cell.right for cell in cited)
+    labels, names = {printout.label_before(cell) for cell in cited}, {_name(cell) for cell in cited}
+    shapes = {shape(cell) for cell in cited}
+    taken = {word for cell in cited for word in cell.words}
+    alike = [
+        cell
+        for cell in printout.identifiers
+        if first <= cell.line <= last + 1
+        and cell.overlaps(left, right)
+        and (printout.label_before(cell) in labels or (len(labels) > 1 and shape(cell) in shapes))
+        and (_name(cell) in names or not taken.intersection(cell.words))
+    ]
+    others = [cell for cell in alike if _name(cell) not in names | {_name(marks.number)} and cell.line <= last]
+    # A second number that every shipment has, such as a bill of lading under the tracking number, is no shipment.
+    times = Counter(map(shape, others))
+    linehauls = {m.amount.line for m, charge in zip(marks.charges, charges, strict=True) if charge.kind == LINEHAUL}
+    overlooked = [c for c in others if shape(c) in shapes or times[shape(c)] < len(names) or c.line in linehauls]
+    printed = cited | {cell for cell in alike if _name(cell) in names}
+    return sorted(printed, key=lambda cell: (cell.line, cell.left)), overlooked
+
+
+def _sides_that_fit(printout: Printout, marks: Marks, charges: Sequence[Charge], printed: list[Cell]) -> bool:
+    if len({_name(cell) for cell in printed}) == 1:
+        return True
+    owned = [(marked, charge) for marked, charge in zip(marks.charges, charges, strict=True) if marked.reference]
+    possible = set()
+    for side in SIDES:
+        found = owners(printed, (marked.amount for marked, _ in owned), side)
+        if all(found):
+            possible.add(tuple(_name(cell) for cell in found if cell))
+    if len(possible) > 1:  # a last or first shipment of one line: either side would do, so the kinds must tell
+        possible = {names for names in possible if _linehaul_leads(names, [charge.kind for _, charge in owned])}
+    return possible == {tuple(canonical(charge.reference or "") for _, charge in owned)}
+
+
+def _linehaul_leads(names: Sequence[str], kinds: Sequence[str | None]) -> bool:
+    return all(index == 0 or names[index] != names[index - 1] for index, kind in enumerate(kinds) if kind == LINEHAUL)
+
+
+def _outside_the_shipments(
+    printout: Printout, marks: Marks, charges: Sequence[Charge], printed: list[Cell]
+) -> Iterator[str]:
+    """A fee is the invoice's own only where it stands apart: above all the shipments, or below their sum."""
+    several = len({_name(cell) for cell in printed}) > 1
+    closing = closing_line(printout, marks.charges, printed[-1])
+    opening = min(printed[0].line, *(marked.amount.line for marked in marks.charges if marked.reference))
+    follows_its_reference = opening == printed[0].line
+    for marked, charge in zip(marks.charges, charges, strict=True):
+        line = marked.amount.line
+        is_below = closing is not None and line > closing
+        is_apart = is_below or (line < opening if follows_its_reference else line > printed[-1].line)
+        if marked.reference is None and charge.kind != TAX and not is_apart:
+            yield f"{charge.description!r} on line {line} stands among a shipment's charges, but was given to none."
+        elif marked.reference and several and is_below:
+            yield f"{charge.description!r} on line {line} stands below all the shipments, so it belongs to none."
+
+
+def closing_line(printout: Printout, charges: Sequence[MarkedCharge], last_reference: Cell) -> int | None:
+    """The line after the last reference that sums up all before it. A sum at a page break closes nothing."""
+    amounts = {charge.amount for charge in charges}
+    reached = ZERO
+    for cell in printout.amounts:
+        if cell in amounts:
+            reached += cell.amount or ZERO
+        elif cell.line > last_reference.line and cell.amount and cell.amount == reached:
+            is_at_a_break = role_of_amount(printout, cell) in (Role.CARRIED, Role.BALANCE)
+            if not is_at_a_break:
+                return cell.line
+    return None
+
+
+def _name(cell: Cell) -> str:
+    return canonical(bare(cell))

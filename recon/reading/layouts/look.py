@@ -1,0 +1,51 @@
+"""How a document looks, so that invoices on one form can be grouped before any of them has been read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from recon.reading.layouts.lines import Cell, Line
+from recon.reading.layouts.printout import folded
+
+_TOP_OF_PAGE = 0.3
+_MOST_LINES = 8
+_LARGE_PRINT = 1.3
+_ALIKE = 0.5  # of the smaller document's fixed words: a notice or a summary comes and goes
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    letterhead: str  # the first words on the first page, which are the carrier's name on most forms
+    page_shape: tuple[int, int]
+    fixed_words: frozenset[str]
+
+    def resembles(self, other: "Look") -> bool:
+        shared = len(self.fixed_words & other.fixed_words)
+        enough = _ALIKE * min(len(self.fixed_words), len(other.fixed_words))
+        return (self.letterhead, self.page_shape) == (other.letterhead, other.page_shape) and shared >= enough
+
+
+def look_of(lines: Sequence[Line]) -> Look:
+    """Of a document that has at least one line."""
+    cells, page = _top_wording(lines), lines[0].page
+    words = frozenset(word for cell in cells for word in folded(cell.text).split())
+    letterhead = next((folded(cell.text) for cell in cells), "")
+    return Look(letterhead, (round(page.width / 20), round(page.height / 20)), words)
+
+
+def titles_of(lines: Sequence[Line]) -> tuple[str, ...]:
+    """The words in large print at the top. OCR's sizes waver too much to tell."""
+    page = lines[0].page
+    usual = median(word.bottom - word.top for word in page.words)
+    large = [cell for cell in _top_wording(lines) if cell.words[0].bottom - cell.words[0].top > _LARGE_PRINT * usual]
+    return () if page.from_ocr else tuple(sorted({_without_numbers(cell) for cell in large} - {""}))
+
+
+def _top_wording(lines: Sequence[Line]) -> list[Cell]:
+    page = lines[0].page
+    top = [line for line in lines[:_MOST_LINES] if line.page is page and line.words[0].top < _TOP_OF_PAGE * page.height]
+    return [cell for line in top or lines[:1] for cell in line.cells if cell.is_wording]
+
+
+def _without_numbers(cell: Cell) -> str:
+    return folded(" ".join(word.text for word in cell.words if not any(map(str.isdigit, word.text))))

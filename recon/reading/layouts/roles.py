@@ -1,0 +1,63 @@
+"""What the vocabulary makes of a document's labels. The proof must also hold where it knows none of them."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from recon.reading.layouts.lines import Cell, Line
+from recon.reading.layouts.printout import Printout, bare, identifiers_in
+from recon.reading.vocabulary import UNKNOWN, Meanings, Role, meanings_of, names_a_charge, role_of
+
+TOTALS = (Role.TOTAL, Role.INVOICE_TOTAL, Role.DUE)
+SUMS = (*TOTALS, Role.SUBTOTAL, Role.CARRIED)
+OF_THE_ACCOUNT = (Role.BALANCE, Role.PAYMENT)
+NOT_BILLED = (*SUMS, *OF_THE_ACCOUNT, Role.INCLUDED_TAX, Role.ASIDE)
+
+
+def role_of_amount(printout: Printout, amount: Cell) -> Role:
+    """By the label beside it, or else the one above. CHARGE is also the role of any label that is not known."""
+    beside = printout.wording_before(amount)
+    role = role_of(beside)
+    return role if role != Role.CHARGE or names_a_charge(beside) else role_of(printout.label_above(amount))
+
+
+def is_another_number(printout: Printout, number: Cell) -> bool:
+    """Whether it is labelled as the number of an account, an order or the like."""
+    labels = [meanings_of(label) for label in (printout.label_before(number), printout.label_above(number))]
+    known = [says for says in labels if UNKNOWN not in says]
+    return any("other_number" in says for says in known) and not any("invoice" in says for says in labels)
+
+
+def is_commodity_line(printout: Printout, line: Line, description: str) -> bool:
+    """Goods with a weight and a rate are the linehaul, whatever the goods are called."""
+    figures = [meanings_of(printout.heading(cell)) for cell in line.cells[:-1] if cell.text[0].isdigit() or cell.amount]
+    has_both = any("weight" in says for says in figures) and any("rate" in says for says in figures)
+    return has_both and not names_a_charge(description) and not meanings_of(description) & {"amount", "sundry"}
+
+
+def is_credit_note(printout: Printout) -> bool:
+    return any("credit_note" in says and not says & {"related", "reference"} for says in _said_at_the_top(printout))
+
+
+def is_correction(printout: Printout) -> bool:
+    return any("replaces" in says or {"correction", "invoice"} <= says for says in _said_at_the_top(printout))
+
+
+def corrected_number(printout: Printout) -> str | None:
+    for line in _top(printout):
+        for number in (found for cell in line.cells for found in identifiers_in(cell)):
+            says = meanings_of(printout.label_before(number) or printout.label_above(number))
+            if UNKNOWN not in says and ("replaces" in says or {"related", "invoice"} <= says):
+                return bare(number)
+    return None
+
+
+def _top(printout: Printout) -> Iterator[Line]:
+    return takewhile(lambda line: not line.amounts, printout.lines)
+
+
+def _said_at_the_top(printout: Printout) -> Iterator[Meanings]:
+    """Titles and labels, but no sentence: "a credit note will follow" makes no credit note."""
+    for cell in (cell for line in _top(printout) for cell in line.cells if cell.is_wording):
+        says = meanings_of(" ".join(word.text for word in cell.words if not any(map(str.isdigit, word.text))))
+        if UNKNOWN not in says:
+            yield says
