@@ -1,6 +1,5 @@
 """Tells a file's format by its content, and hands it to that format's reader."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -8,13 +7,11 @@ from importlib import import_module
 from recon.domain.problems import ReconError
 from recon.domain.reading import Attempt, Hints, Reading
 from recon.reading.limits import MAX_FILE_BYTES, too_large
+from recon.reading.signatures import is_image, is_mail, is_pdf, is_xml, is_zip, unsupported
 from recon.reading.storable import storable
 from recon.text.x12 import is_x12
 
 Reader = Callable[[bytes, Hints], Reading]
-
-_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*")
-_MARKUP = re.compile(rb"[\xef\xbb\xbf\xfe\xff\x00\s]*<\x00?[?!A-Za-z]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +26,14 @@ class Format:
         return reader(content, hints)
 
 
-def is_image(content: bytes) -> bool:
-    return content.startswith(_IMAGES)
-
-
-def _is_pdf(content: bytes) -> bool:
-    # Some senders put a few bytes of their own in front. A zip shows its first member's there too.
-    return b"%PDF-" in content[:1024] and not content.startswith(b"PK")
-
-
 # The first that recognises a file reads it. Text tables have no mark of their own, so they come last.
 FORMATS = (
-    Format("pdf", _is_pdf, "recon.reading.pdf:read_pdf"),
+    Format("zip", is_zip, "recon.reading.bundles:read_bundle"),
+    Format("mail", is_mail, "recon.reading.bundles:read_bundle"),
+    Format("pdf", is_pdf, "recon.reading.pdf:read_pdf"),
     Format("image", is_image, "recon.reading.pdf:read_image"),
     Format("x12", is_x12, "recon.reading.edi:read_x12"),
-    Format("xml", lambda content: bool(_MARKUP.match(content[:1024])), "recon.reading.einvoice:read_xml"),
+    Format("xml", is_xml, "recon.reading.einvoice:read_xml"),
     Format("table", lambda content: True, "recon.reading.spreadsheet:read_table"),
 )
 
@@ -53,10 +43,8 @@ def read_bytes(content: bytes, name: str, hints: Hints = Hints()) -> Reading:  #
 
     `name` never chooses the format. It only helps to say what is wrong with a file that is not what it claims.
     """
-    if len(content) > MAX_FILE_BYTES:
-        return Reading(problem=too_large(len(content)))
-    if not content.strip(b"\x00\t\r\n \xef\xbb\xbf"):
-        return Reading(problem="The file is empty. Ask the carrier to send it again.")
+    if refusal := _refusal(content):
+        return _accounted_for(Reading(problem=refusal), "format")
     found = next(each for each in FORMATS if each.recognises(content))
     try:
         reading = found.read(content, hints)
@@ -67,6 +55,14 @@ def read_bytes(content: bytes, name: str, hints: Hints = Hints()) -> Reading:  #
     if not reading.invoices and found.name != "pdf" and name.lower().endswith(".pdf"):
         reading = replace(reading, problem=f"The file is named as a PDF and is not one. {reading.problem or ''}")
     return storable(_accounted_for(reading, found.name))
+
+
+def _refusal(content: bytes) -> str | None:
+    if len(content) > MAX_FILE_BYTES:
+        return too_large(len(content))
+    if not content.lstrip(b"\x00\t\r\n \xef\xbb\xbf"):
+        return "The file is empty. Ask the carrier to send it again."
+    return unsupported(content)
 
 
 def _accounted_for(reading: Reading, way: str) -> Reading:

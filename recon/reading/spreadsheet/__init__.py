@@ -1,11 +1,16 @@
-"""Invoices as CSV or XLSX."""
+"""Invoices as CSV or XLSX: the parcel carriers' own exports, or any table with a header."""
 
 from recon.domain.invoice import Invoice
 from recon.domain.reading import Hints, Reading
-from recon.reading.spreadsheet.columns import find_columns
+from recon.reading.spreadsheet.dhl import read_dhl
+from recon.reading.spreadsheet.fedex import read_fedex
 from recon.reading.spreadsheet.headed import read_headed
+from recon.reading.spreadsheet.ups import read_ups
 from recon.text.headers import HEADER_WITHIN
-from recon.text.tables import TableError, read_sheets
+from recon.text.tables import Row, Sheet, TableError, read_sheets
+
+# Each gives no invoices for a sheet that is not its own.
+EXPORTS = (read_ups, read_fedex, read_dhl)
 
 _NO_TABLE = (
     "The file is in no format that is read as an invoice. A table needs a header that names its columns, "
@@ -18,9 +23,14 @@ def read_table(content: bytes, hints: Hints) -> Reading:
         sheets = read_sheets(content)
     except TableError as error:
         return Reading(problem=f"The file can't be read as an invoice: {error}")
-    covers = [sheet for sheet in sheets if len(sheets) > 1 and find_columns(sheet.rows, hints) is None]
-    cover = [row for sheet in covers[:1] for row in sheet.rows[:HEADER_WITHIN]]
-    invoices: list[Invoice] = []
-    for sheet in sheets:
-        invoices += read_headed(sheet, hints, cover)
-    return Reading(tuple(invoices), None if invoices else _NO_TABLE)
+    found = [(sheet, _invoices(sheet, hints, [])) for sheet in sheets]
+    cover = next((sheet.rows[:HEADER_WITHIN] for sheet, invoices in found if not invoices), [])
+    every: list[Invoice] = []
+    for sheet, invoices in found:
+        lacking = cover and not all(invoice.proved and invoice.carrier for invoice in invoices)
+        every += _invoices(sheet, hints, cover) if lacking else invoices
+    return Reading(tuple(every), None if every else _NO_TABLE)
+
+
+def _invoices(sheet: Sheet, hints: Hints, cover: list[Row]) -> list[Invoice]:
+    return next(filter(None, (read(sheet) for read in EXPORTS)), None) or read_headed(sheet, hints, cover)

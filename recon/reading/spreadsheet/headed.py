@@ -69,7 +69,7 @@ def _invoice(block: Block, columns: Columns, labels: Labels, notation: Notation)
     readings = [
         with_discounts_taken_off(replace(heading, total=total, charges=_of_shipment(charges, labels, shared)))
         for charges in _choices(block, columns)
-        for total in totals or [None]
+        for total in ((*totals,) or (None,))
     ]
     invoice = next((each for each in readings if each.adds_up), readings[0])
     if not totals:

@@ -117,10 +117,10 @@ def _entry(row: Row, columns: Columns, notation: Notation, doubts: list[str]) ->
     for column in columns.charges:
         if amount := notation.amount(row, column.position, doubts if column.sure else []):
             charges.append((column, charge(column.name, amount, column.kind)))
-    if not charges and not references and (words := _first_words(row)) and not row.cell(columns["number"]):
-        # Under the shipments, a tax or a fee stands in the column of their totals.
-        if amount := notation.amount(row, columns["row_total"], doubts):
-            charges.append((None, charge(words, amount, kind_of(words))))
+    # Under the shipments, a tax or a fee stands in the column of their totals.
+    is_footer = not charges and not references and not row.cell(columns["number"])
+    if is_footer and (words := _first_words(row)) and (amount := notation.amount(row, columns["row_total"], doubts)):
+        charges.append((None, charge(words, amount, kind_of(words))))
     return Entry(row, references, charges) if charges or references else None
 
 

@@ -1,0 +1,53 @@
+"""How each format shows in a file's first bytes."""
+
+import io
+import re
+
+_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*")
+_MARKUP = re.compile(rb"[\xef\xbb\xbf\xfe\xff\x00\s]*<\x00?[?!A-Za-z]")
+_MAIL_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S+ .*\n)?[A-Za-z][\w-]*:")
+# A table's title rows may say "From:" and "Date:" too, but none of these.
+_MAIL_FIELD = re.compile(rb"^(?:MIME-Version: 1|Content-Type: \w+/|Received: from|Message-ID:\s+<)", re.I | re.M)
+_UNSUPPORTED = (
+    (re.compile(rb"\x1f\x8b|7z\xbc\xaf|Rar!|BZh[1-9]1AY|\xfd7zXZ"), "an archive other than zip. Unpack it first"),
+    (re.compile(rb"\xd0\xcf\x11\xe0"), "an old Office file, an Outlook .msg or a workbook with a password. "
+     "Save it as XLSX, CSV, PDF or .eml, with no password"),
+    (re.compile(rb"UNA:|UNB\+"), "EDIFACT, which is not read. Ask the carrier for X12, UBL, CSV or PDF"),
+    (re.compile(rb"GIF8[79]a|RIFF....WEBP|....ftyp", re.S), "a kind of picture that is not read. Save it as PNG"),
+)  # fmt: skip
+
+
+def is_pdf(content: bytes) -> bool:
+    """Some senders put a few bytes of their own in front."""
+    return b"%PDF-" in content[:1024]
+
+
+def is_image(content: bytes) -> bool:
+    return content.startswith(_IMAGES)
+
+
+def is_xml(content: bytes) -> bool:
+    return bool(_MARKUP.match(content[:1024]))
+
+
+def is_mail(content: bytes) -> bool:
+    return bool(_MAIL_START.match(content[:1024]) and _MAIL_FIELD.search(content[:65536]))
+
+
+def is_zip(content: bytes) -> bool:
+    """An office document is a zip too, and is not meant here."""
+    if not content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return False
+    if b"[Content_Types].xml" not in content and b"mimetype" not in content[:100]:
+        return True
+    import zipfile
+
+    try:
+        return not {"[Content_Types].xml", "mimetype"} & set(zipfile.ZipFile(io.BytesIO(content)).namelist())
+    except Exception:  # damaged, so it is taken for the document that it seems to be, whose reader says so
+        return False
+
+
+def unsupported(content: bytes) -> str | None:
+    """What to do with a file in a well-known format that is not read."""
+    return next((f"The file is {what}." for signature, what in _UNSUPPORTED if signature.match(content)), None)

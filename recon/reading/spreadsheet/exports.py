@@ -1,0 +1,59 @@
+"""What the parcel carriers' exports share: fixed headings, and several invoices in a file."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from recon.domain.references import canonical
+from recon.reading.spreadsheet.cells import Notation, identifier
+from recon.text.headers import HEADER_WITHIN
+from recon.text.tables import Row, Sheet, fold
+
+# Tools that dislike repeated headings number them: "Amount.1", "Amount_2", "Amount 3".
+_SERIAL = re.compile(r"\d+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    headings: list[str]  # folded
+    rows: list[Row]
+
+    def at(self, *names: str) -> int | None:
+        """The position of the first of these headings that the file has."""
+        return next((self.headings.index(name) for name in map(fold, names) if name in self.headings), None)
+
+    def every(self, *names: str) -> list[int]:
+        wanted = set(map(fold, names))
+        return [position for position, heading in enumerate(self.headings) if _SERIAL.sub("", heading) in wanted]
+
+
+def export_in(sheet: Sheet, *marks: str) -> Export | None:
+    """The table under the first row that has one of these headings."""
+    starts, wanted = {mark[:3].casefold() for mark in marks}, set(map(fold, marks))
+    for index, header in enumerate(sheet.rows[:HEADER_WITHIN]):
+        likely = (cell for cell in header.cells if cell[:3].casefold() in starts)  # folding every cell is slow
+        if any(_SERIAL.sub("", fold(cell)) in wanted for cell in likely):
+            rows = [row for row in sheet.rows[index + 1 :] if row.cells != header.cells]
+            return Export(list(map(fold, header.cells)), rows)
+    return None
+
+
+def by_invoice(rows: Iterable[Row], position: int | None) -> list[tuple[str | None, list[Row], list[str]]]:
+    """Each invoice's number, rows and doubts. A row with one cell is a title or a note."""
+    invoices: dict[str, tuple[str | None, list[Row], list[str]]] = {}
+    for row in rows:
+        if sum(map(bool, row.cells)) > 1:
+            doubts: list[str] = []
+            number = identifier(row, position, doubts)
+            invoices.setdefault(canonical(number or ""), (number, [], doubts))[1].append(row)
+    return list(invoices.values())
+
+
+def repeated_total(rows: Sequence[Row], position: int | None, notation: Notation, doubts: list[str]) -> Decimal | None:
+    """The invoice's total, which an export prints on its first row or on all."""
+    distinct = {row.cell(position): row for row in rows}.values()
+    totals = [total for row in distinct if (total := notation.amount(row, position, doubts)) is not None]
+    if len(set(filter(None, totals))) > 1:
+        doubts.append("The invoice's rows state different totals for it.")
+    return next(filter(None, totals), next(iter(totals), None))

@@ -1,0 +1,102 @@
+"""FedEx Billing Online: a row for each shipment, with its charges in pairs of identically named columns."""
+
+from dataclasses import dataclass, replace
+
+from recon.domain.invoice import DISCOUNT, LINEHAUL, Charge, Invoice
+from recon.domain.money import add
+from recon.reading.spreadsheet.cells import Notation, cells_at, identifier, notation_of
+from recon.reading.spreadsheet.exports import Export, by_invoice, export_in, repeated_total
+from recon.reading.vocabulary import kind_of
+from recon.text.tables import Row, Sheet
+
+_LABELS = ("Tracking ID Charge Description", "Air Waybill Charge Label")
+_AMOUNTS = ("Tracking ID Charge Amount", "Air Waybill Charge Amount")
+# FedEx's words for a discount, where the vocabulary has none.
+_DISCOUNTS = ("pricing", "automation bonus", "grace")
+
+
+@dataclass(frozen=True, slots=True)
+class _Columns:
+    tracking: int | None
+    prefix: int | None
+    base: int | None
+    net: int | None
+    weight: int | None
+    service: int | None
+    pairs: list[tuple[int, int]]
+
+
+def read_fedex(sheet: Sheet) -> list[Invoice]:
+    export = export_in(sheet, *_LABELS, "Express or Ground Tracking ID", "Air Waybill Total Amount")
+    if export is None:
+        return []
+    columns = _columns(export)
+    in_the_us = export.at("Express or Ground Tracking ID") is not None
+    total = export.at("Original Amount Due", "Invoice Amount", "Invoice Total", "Total Invoice Amount")
+    issued, due = export.at("Invoice Date"), export.at("Due Date", "Invoice Due Date", "Payment Due Date")
+    currency = export.at("Bill-To Currency", "Billing Currency", "Invoice Currency", "Currency", "Currency Code")
+    amounts = cells_at(export.rows, (total, columns.base, columns.net, *(amount for _, amount in columns.pairs)))
+    dates = cells_at(export.rows, (issued, due, export.at("Shipment Date", "Ship Date", "Ship Date (formatted)")))
+    notation = notation_of(sheet, amounts, dates, "mdy" if in_the_us and sheet.delimiter != ";" else None)
+    invoices = []
+    for number, rows, doubts in by_invoice(export.rows, export.at("Invoice Number", "FedEx Invoice Number")):
+        stated = repeated_total(rows, total, notation, doubts)
+        nets = [net for row in rows if (net := notation.amount(row, columns.net, doubts)) is not None]
+        invoice = Invoice(
+            carrier="FedEx",
+            carrier_clues=("FDEG", "FDE", "Federal Express"),
+            number=number,
+            invoice_date=notation.day(rows[0].cell(issued)),
+            due_date=notation.day(rows[0].cell(due)),
+            # In the US layout, "Currency Code" is that of the customs value.
+            currency=None if in_the_us else rows[0].cell(currency).upper() or None,
+            total=add(nets) if stated is None and nets else stated,
+            charges=tuple(charge for row in rows for charge in _charges(row, columns, notation, doubts)),
+            read_by="csv",
+        )
+        invoices.append(replace(invoice, doubts=tuple(doubts)))
+    return invoices
+
+
+def _columns(export: Export) -> _Columns:
+    return _Columns(
+        tracking=export.at("Express or Ground Tracking ID", "Air Waybill Number"),
+        prefix=export.at("Ground Tracking ID Prefix"),
+        base=export.at("Transportation Charge Amount"),
+        net=export.at("Net Charge Amount", "Air Waybill Total Amount"),
+        weight=export.at("Rated Weight Amount"),
+        service=export.at("Service Type", "Svc Pkg Label"),
+        pairs=list(zip(export.every(*_LABELS), export.every(*_AMOUNTS), strict=False)),
+    )
+
+
+def _charges(row: Row, columns: _Columns, notation: Notation, doubts: list[str]) -> list[Charge]:
+    tracking = identifier(row, columns.tracking, doubts)
+    prefix = row.cell(columns.prefix)
+    others = (prefix + tracking,) if prefix and tracking else ()
+    weight = notation.measure(row.cell(columns.weight))
+
+    def charge(description: str, position: int | None, kind: str | None) -> list[Charge]:
+        amount = notation.amount(row, position, doubts)
+        return [Charge(description, amount, tracking, kind, None, others, weight)] if amount else []
+
+    listed = [
+        each
+        for label, amount in columns.pairs
+        if row.cell(amount)
+        for each in charge(row.cell(label), amount, _kind(row.cell(label)))
+    ]
+    base = charge("Transportation charge", columns.base, LINEHAUL if tracking else None)
+    net = notation.amount(row, columns.net, doubts)
+    # The base charge may or may not be among the pairs.
+    for charges in (base + listed, listed):
+        if net is None or add(each.amount for each in charges) == net:
+            return charges
+    if not base and not listed:  # an account's fee, or an export without its details
+        return charge(row.cell(columns.service) or "Net charge", columns.net, None)
+    doubts.append(f"Line {row.line}: the shipment's charges don't add up to its net charge of {net}.")
+    return base + listed
+
+
+def _kind(label: str) -> str | None:
+    return kind_of(label) or (DISCOUNT if any(word in label.lower() for word in _DISCOUNTS) else None)
