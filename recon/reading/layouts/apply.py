@@ -31,7 +31,9 @@ def read_with(layout: Layout, lines: Sequence[Line]) -> tuple[Invoice, ...]:
         invoice = marks and prove(printout, marks, layout.date_order)
         if not invoice or not invoice.proved:
             return ()
-        invoices.append(replace(invoice, read_by="layout", layout=layout.id))
+        # What OCR may have misread stays marked as such, whoever found it on the page.
+        read_by = "ocr" if any(line.page.from_ocr for line in printout.lines) else "layout"
+        invoices.append(replace(invoice, read_by=read_by, layout=layout.id))
     return tuple(invoices)
 
 

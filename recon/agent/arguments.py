@@ -1,0 +1,97 @@
+"""The tools as the model sees them. Each class is one tool's schema, and its docstring is that tool's description."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Text = Annotated[str, Field(min_length=1, max_length=300)]
+Count = Annotated[int, Field(ge=1, le=10_000_000)]
+Percent = Annotated[int, Field(ge=0, le=100)]
+
+
+class Checked(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class Call(Checked):
+    reason: str = Field(min_length=1, description="One sentence on why you make this call. It is kept on record.")
+
+
+class ReadPage(Call):
+    """Read a page's numbered lines, or only those from `top` to `bottom`, in percent of the page's height."""
+
+    page: Count
+    top: Percent = 0
+    bottom: Percent = 100
+
+
+class ViewPage(ReadPage):
+    """Look at a picture of a page or of a band of it, where the text leaves the layout unclear. It costs more."""
+
+
+class SearchDocument(Call):
+    """Find the lines, on any page, that contain some text. Case, spaces and dashes don't count."""
+
+    text: Text
+
+
+class FindShipments(Call):
+    """Look up a tracking or bill of lading number in our delivery records. Gives the match, or the nearest few."""
+
+    reference: Text
+
+
+class Cited(Checked):
+    line: Count
+    text: Text = Field(description="Exactly as printed on that line, without its label.")
+
+
+class CitedCharge(Checked):
+    line: Count = Field(description="The line on which the amount stands.")
+    description: Text = Field(description="As printed beside the amount, or else the heading of its column.")
+    amount: Text = Field(description="Exactly as printed.")
+
+
+class CitedShipment(Checked):
+    reference: Cited | None = Field(description="Its tracking number. Null for taxes and fees on the whole invoice.")
+    charges: list[CitedCharge] = Field(min_length=1, max_length=200)
+
+
+class CitedInvoice(Checked):
+    first_page: Count
+    carrier: Cited | None = Field(description="The name of the company that issued it.")
+    number: Cited
+    invoice_date: Cited | None
+    due_date: Cited | None
+    total: Cited = Field(description="What this invoice charges with tax, without older balances or payments.")
+    shipments: list[CitedShipment] = Field(min_length=1, max_length=2000)
+
+
+class SubmitReading(Call):
+    """Submit every invoice in the document. Code checks each value against its line, and accepts the reading or
+    lists what is wrong. Leave out subtotals, sums carried forward and amounts of zero."""
+
+    invoices: list[CitedInvoice] = Field(min_length=1, max_length=100)
+
+
+class SuggestKind(Call):
+    """Suggest to the reviewer which of the listed kinds an unknown charge is. Your reason is shown with it."""
+
+    description: Text
+    kind: Text
+
+
+class SuggestShipment(Call):
+    """Suggest to the reviewer which recorded shipment an unknown reference means. Your reason is shown with it."""
+
+    reference: Text
+    shipment: Text = Field(description="Its tracking or bill of lading number in our records.")
+
+
+class RaiseDispute(Call):
+    """End your work, proposing that the invoice be disputed for the reason that you give. You name no amount:
+    code audits the proved reading, and disputes only what the contract supports."""
+
+
+class Escalate(Call):
+    """End your work and leave the invoice to a person. Your reason is shown to them."""
