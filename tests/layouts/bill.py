@@ -81,7 +81,8 @@ def make_bill(style):
     # Past the 12th, so that the order of day and month is never in doubt.
     issued = date(2027, chance.randint(1, 12), chance.randint(13, 28))
     count = chance.randint(22, 48) if style.has("many_pages") else chance.choice((1, 2, 2, 3, 3, 4, 5, 6))
-    shipments = tuple(_shipment(style, issued) for _ in range(1 if style.has("freight_bill") else count))
+    count = 1 if style.has("freight_bill") else max(count, 2 if style.has("shipments_side_by_side") else 1)
+    shipments = tuple(_shipment(style, issued) for _ in range(count))
     fees = (Line(None, style.word("fee"), _amount(style, 3, 25)),) if style.has("invoice_fee") else ()
     form = style.pick("invoice number", _NUMBERS)
     bill = Bill(

@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 from recon.reading.ocr import UnreadableImage, frames, images, recognize
 from recon.reading.pdf.render import render_page
 
-LINES = ("Invoice No: 1100471", "Fuel Surcharge 21.5% $1,011.10", "Discount (118.07) -40.00", "Hebebühne 36,25 €")
+LINES = ("Invoice No: 1100471", "Fuel Surcharge 21.5% $1,011.10", "Discount (118.07) -40.00", "Hebebühne 5 lb 36,25 €")
 DPI = 200
 
 
@@ -58,6 +58,16 @@ def test_words_are_placed_in_points():
 def test_a_sheet_askew_or_on_its_side_is_stood_upright(anticlockwise, turned):
     page = recognize(scan().rotate(anticlockwise, Image.Resampling.BICUBIC, expand=True, fillcolor="white"), 1)
     assert (lines_of(page), page.turned) == (LINES, turned)
+
+
+def test_a_photo_taken_from_an_angle_gives_level_lines():
+    sheet = scan()
+    width, height = sheet.size
+    beyond = (-60, -70, -130, height + 110, width + 100, height + 30, width + 50, -30)
+    photo = sheet.transform((1400, 520), Image.Transform.QUAD, beyond, Image.Resampling.BICUBIC, fillcolor="#432")
+    page = recognize(photo, 1)
+    assert lines_of(page) == LINES
+    assert min(word.left for word in page.words) / page.width == pytest.approx(40 / 420, abs=0.01)
 
 
 @pytest.mark.parametrize("size", [(300, 400), (1, 1), (9000, 2)])

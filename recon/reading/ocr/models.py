@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[Any]  # grey levels, 0 for black to 255
 
-_FINDING_SIDE = 1408  # pixels; the finder's memory grows with the square of this
+_FINDING_SIDE = 1536  # pixels: enough for 6-point type
+_BAND, _OVERLAP = 512, 64  # rows found at a time, to bound the memory, and rows of context on each side
 _STRIP_HEIGHT = 48  # what the speller was trained on
 _STRIP_MARGIN = 1.6  # the finder marks only a strip's core; this is how its training shrank it
 
@@ -40,7 +41,7 @@ class Letter(NamedTuple):
 def find_strips(sheet: Pixels) -> list[Strip]:
     shrink = min(1.0, _FINDING_SIDE / max(sheet.shape))
     height, width = (max(32, round(side * shrink / 32) * 32) for side in sheet.shape)
-    likelihood = _run("det", cv2.resize(sheet, (width, height), interpolation=cv2.INTER_AREA))[0]
+    likelihood = _text_likelihood(cv2.resize(sheet, (width, height), interpolation=cv2.INTER_AREA))
     cores = cv2.dilate((likelihood > 0.3).astype(np.uint8), np.ones((2, 2), np.uint8))
     stretch = np.array([sheet.shape[1] / width, sheet.shape[0] / height], np.float32)
     strips = []
@@ -72,6 +73,14 @@ def spell(strip: Pixels) -> list[Letter]:
         for step, choice in enumerate(best)
         if choice and (step == 0 or choice != best[step - 1])  # choice 0 parts letters; a repeat is the same letter
     ]
+
+
+def _text_likelihood(sheet: Pixels) -> NDArray[np.float32]:
+    bands = []
+    for top in range(0, len(sheet), _BAND):
+        start = max(0, top - _OVERLAP)
+        bands.append(_run("det", sheet[start : top + _BAND + _OVERLAP])[0, top - start :][:_BAND])
+    return np.concatenate(bands)
 
 
 @cache

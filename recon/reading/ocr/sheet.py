@@ -1,6 +1,7 @@
 """From the picture of a sheet to its words: level it, stand it upright, spell each strip of text."""
 
 import math
+import re
 from collections.abc import Iterator
 
 import cv2
@@ -11,19 +12,21 @@ from recon.domain.page import Page, Word
 from recon.reading.ocr.images import on_white
 from recon.reading.ocr.models import Pixels, Strip, find_strips, spell
 from recon.reading.ocr.spacing import part_words
-from recon.reading.ocr.straighten import level
+from recon.reading.ocr.straighten import flatten, level
 
 _LONGEST_SIDE = 3000  # pixels: Letter at 270 dpi
 _LETTER = 792  # points
 _TYPE_SIZE = 0.75  # of a strip's height
 _LEAST_CONFIDENCE = 0.5  # below it a strip is a logo, a stamp or dirt
+_LEAST_CONTRAST = 50  # grey levels; below it a strip is grain, or print that shows through from the back
 
 
 def read_sheet(image: Image.Image, number: int) -> Page:
     grey = on_white(image).convert("L")
     grey.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.LANCZOS)
-    scale = _long_side(image) / max(grey.size)
-    sheet, strips, turned = _upright(level(np.asarray(grey)))
+    flat = flatten(np.asarray(grey))
+    scale = _long_side(image) / max(grey.size) if flat is None else _LETTER / max(flat.shape)
+    sheet, strips, turned = _upright(level(np.asarray(grey) if flat is None else flat))
     words = sorted(
         (word for strip in strips for word in _words(sheet, strip, scale)), key=lambda word: (word.top, word.left)
     )
@@ -58,16 +61,23 @@ def _cut(sheet: Pixels, strip: Strip) -> Pixels:
     """The strip's pixels, level, with room at each end for a sign or a bracket that the finder left out."""
     width, height = round(strip.width + strip.height / 2), round(strip.height)
     turn = cv2.getRotationMatrix2D((strip.x, strip.y), strip.tilt, 1)
-    turn[:, 2] += (width / 2 - strip.x, height / 2 - strip.y)
+    turn[:, 2] = turn[:, 2] + np.array([width / 2 - strip.x, height / 2 - strip.y])
     return cv2.warpAffine(sheet, turn, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _words(sheet: Pixels, strip: Strip, scale: float) -> Iterator[Word]:
     cut = _cut(sheet, strip)
-    letters = spell(cut)
+    letters = spell(cut) if np.ptp(cut) >= _LEAST_CONTRAST else []
     if sum(letter.confidence for letter in letters) < _LEAST_CONFIDENCE * len(letters):
         return
     start, half = strip.x - cut.shape[1] / 2, strip.height * _TYPE_SIZE / 2
     for text, left, right in part_words(cut, letters):
         y = strip.y + (start + (left + right) / 2 - strip.x) * math.tan(math.radians(strip.tilt))
-        yield Word(text, *(side * scale for side in (start + left, y - half, start + right, y + half)))
+        yield Word(
+            _lookalikes_mended(text), *(side * scale for side in (start + left, y - half, start + right, y + half))
+        )
+
+
+def _lookalikes_mended(text: str) -> str:
+    """Many typefaces draw I, l and 1 alike. Only plain words are mended, never a number or a reference."""
+    return re.sub(r"^[I1](?=bs?\.?$)|(?<=[a-z]{2})I$", "l", text)

@@ -43,6 +43,8 @@ def _is_space(before: str, after: str, spelled: bool, extra: float) -> bool:
     if spelled:
         # A typewriter's point or comma stands in a wide cell, which is no space within a number.
         return not (before in ".," and after.isdigit() and extra < 0.1)
+    if before == "%" and (after.isalnum() or after in "$£€"):
+        return True
     if before.isalpha() and after.isalpha():
         return extra > 0.25
     return extra > 0.45  # ones and punctuation leave wide gaps of their own

@@ -1,4 +1,4 @@
-"""Levelling the lines of a page that was scanned askew."""
+"""Squaring a page that was photographed from an angle, and levelling one that was scanned askew."""
 
 import cv2
 import numpy as np
@@ -7,6 +7,27 @@ from recon.reading.ocr.models import Pixels
 
 _MOST_TILT = 20  # degrees
 _MOST_DOTS = 40_000  # of ink, sampled to measure the tilt
+
+
+def flatten(photo: Pixels) -> Pixels | None:
+    """The paper as if seen from straight above, if it lies whole on something darker."""
+    paper = cv2.threshold(cv2.blur(photo, (9, 9)), 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+    rim = np.concatenate((paper[0], paper[-1], paper[:, 0], paper[:, -1]))
+    outlines = cv2.findContours(paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if rim.mean() > 0.1 or not outlines:
+        return None
+    outline = cv2.convexHull(max(outlines, key=cv2.contourArea))
+    corners = cv2.approxPolyDP(outline, 0.02 * cv2.arcLength(outline, True), True)[:, 0].astype(np.float32)
+    # Nearly all that is bright must be inside, or a part in shadow or a second sheet would be cut off.
+    if len(corners) != 4 or cv2.contourArea(corners) < max(0.25 * photo.size, 0.95 * np.count_nonzero(paper)):
+        return None
+    across, down = (corners - corners.mean(axis=0)).T
+    corners = corners[np.argsort(np.arctan2(down, across))]  # clockwise from the top left
+    top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1).tolist()
+    width, height = round(max(top, bottom)), round(max(left, right))
+    square = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    warp = cv2.getPerspectiveTransform(corners, square)
+    return cv2.warpPerspective(photo, warp, (width, height), flags=cv2.INTER_CUBIC)
 
 
 def level(sheet: Pixels) -> Pixels:
@@ -33,11 +54,11 @@ def _tilt(sheet: Pixels) -> float:
     chance = np.random.default_rng(0)
     sample = chance.choice(len(xs), min(len(xs), _MOST_DOTS), replace=False)
     # Shaken off the pixel grid, which would otherwise make 0 degrees look sharpest.
-    xs, ys = (axis[sample] + chance.random(len(sample)) for axis in (xs, ys))
+    across, down = (axis[sample] + chance.random(len(sample)) for axis in (xs, ys))
 
     def sharpness(degrees: float) -> float:
         cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-        rows, columns = ys * cos - xs * sin, xs * cos + ys * sin
+        rows, columns = down * cos - across * sin, across * cos + down * sin
         return sum(
             float((np.diff(np.bincount(((axis - axis.min()) / 3).astype(int))) ** 2).sum()) for axis in (rows, columns)
         )
