@@ -1,7 +1,7 @@
 """What the audit concludes about an invoice, and what it needs to remember about a shipment."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
@@ -57,6 +57,7 @@ class Finding:
     why: str
     overcharge: Decimal = ZERO  # its share of the disputed amount before tax; 0 for one that is only shown
     ship_date: date | None = None
+    repeat: bool = False  # this kind was billed on this shipment by an earlier invoice
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,8 @@ class Billing:
     overcharge: Decimal = ZERO
     conceded: Decimal = ZERO  # the part of the overcharge that a person accepted, or that was declined or lost
     invoice_number: str = ""
+    # What was billed of each kind. It only sharpens a warning about a repeat, so a history may leave it out.
+    amounts: tuple[tuple[str, Decimal], ...] = field(default=(), compare=False)
 
 
 # Given canonical references: one carrier's earlier billings that have any as tracking or bol, in the order settled.
@@ -93,4 +96,4 @@ class Decision:
     billings: tuple[Billing, ...] = ()  # for an escalation too, as billed: a person may accept it
     disputed_amount: Decimal = ZERO  # the billings' overcharges plus `disputed_tax`
     disputed_tax: Decimal = ZERO
-    limits: Limits = Limits()  # noqa: RUF009 (frozen). The settings', after the contract's overrides
+    limits: Limits = Limits()  # the settings', after the contract's overrides

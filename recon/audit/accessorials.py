@@ -1,0 +1,93 @@
+"""Accessorials: whether the records bear one out, and its price."""
+
+from decimal import ROUND_CEILING, Decimal
+
+from recon.audit.price import Doubt, Price, figure, lacking, nothing, rate_figure, recorded, weight_of
+from recon.domain.contract import Contract
+from recon.domain.decision import Reason
+from recon.domain.invoice import BUILT_IN_KINDS
+from recon.domain.money import cents, pretty
+from recon.domain.shipment import Shipment
+from recon.domain.terms import Accessorial
+from recon.domain.wording import squeezed
+
+_UNPRICED = Accessorial()
+_BUILT_IN = frozenset(map(squeezed, BUILT_IN_KINDS))
+
+
+def price_accessorial(shipment: Shipment, contract: Contract, kind: str, billed: Decimal | None) -> Price | Doubt:
+    """`billed` is the amount on this invoice, or None if an earlier one billed the kind: a duty has no other price."""
+    terms = contract.terms_for(shipment.service).accessorials.get(kind, _UNPRICED)
+    name = kind.replace("_", " ")
+    if terms.pass_through_up_to is not None:
+        return _passed_through(name, billed, terms.pass_through_up_to)
+    listed = _is_listed(shipment, contract, kind)
+    if terms.per_hour is not None:
+        return _per_hour(shipment, terms, terms.per_hour, name, listed)
+    waited = kind == "detention" and terms is _UNPRICED and bool(shipment.wait_minutes)
+    if not (listed or waited or terms.evidence == "rate_only"):
+        if not recorded(shipment, "accessorials"):
+            return lacking(shipment, "accessorials", name)
+        if terms.evidence == "review":
+            return _for_review(name)
+        if strange := _strange_listings(shipment, contract):
+            cause = f'The delivery records list "{strange[0]}", which is of no known kind'
+            return Doubt(
+                Reason.NO_EVIDENCE, cause, f"it may be the {name}: say what it is in [deliveries.accessorials]"
+            )
+        return nothing(f"the delivery record shows no {name} for this shipment, so none is owed")
+    if terms.flat is not None:
+        return Price(cents(terms.flat), f"the contract's price for {name} is {pretty(terms.flat)}")
+    if terms.per_hundredweight is None:
+        return Doubt(Reason.UNKNOWN_CHARGE, f"{contract.carrier}'s contract has no price for {name}")
+    if (weight := weight_of(shipment)) is None:
+        return lacking(shipment, "weight", name)
+    working = f"{figure(weight)} {contract.weight_unit} / 100 × {rate_figure(terms.per_hundredweight)}"
+    return _at_least(terms.minimum, cents(weight * terms.per_hundredweight / 100), working)
+
+
+def _is_listed(shipment: Shipment, contract: Contract, kind: str) -> bool:
+    return kind in shipment.accessorials or any(
+        squeezed(each) == squeezed(kind) or contract.charge_names.kind(each) == kind for each in shipment.accessorials
+    )
+
+
+def _strange_listings(shipment: Shipment, contract: Contract) -> list[str]:
+    listed = (each for each in shipment.accessorials if squeezed(each) not in _BUILT_IN)
+    return sorted(each for each in listed if contract.charge_names.kind(each) is None)
+
+
+def _per_hour(shipment: Shipment, terms: Accessorial, rate: Decimal, name: str, listed: bool) -> Price | Doubt:
+    waited = shipment.wait_minutes
+    if waited is None and (listed or terms.evidence == "rate_only" or not recorded(shipment, "wait_minutes")):
+        return lacking(shipment, "wait_minutes", name)
+    if waited is None or waited <= terms.free_minutes:
+        if terms.evidence == "review" and not listed:
+            return _for_review(name)
+        wait = f"a wait of {figure(waited)} minutes" if waited else "no wait"
+        return nothing(f"the delivery record shows {wait}, and {figure(terms.free_minutes)} minutes are free")
+    hours = ((waited - terms.free_minutes) / 60).to_integral_value(ROUND_CEILING)
+    working = (
+        f"a wait of {figure(waited)} minutes, less {figure(terms.free_minutes)} free, "
+        f"is {figure(hours)} started {'hour' if hours == 1 else 'hours'} × {rate_figure(rate)}"
+    )
+    return _at_least(terms.minimum, cents(hours * rate), working)
+
+
+def _passed_through(name: str, billed: Decimal | None, ceiling: Decimal) -> Price | Doubt:
+    """Neither a high duty nor a second one is proof of an overcharge, so a person looks at both."""
+    if billed is None:
+        return Doubt(Reason.NO_EVIDENCE, f"A second {name} on one shipment needs a person's check")
+    if billed > ceiling:
+        cause = f"The {name} is above the {pretty(ceiling)} that is passed through unchecked"
+        return Doubt(Reason.NO_EVIDENCE, cause, f"{pretty(billed)} is billed")
+    return Price(billed, f"{name} is passed through up to {pretty(ceiling)}")
+
+
+def _at_least(minimum: Decimal, amount: Decimal, working: str) -> Price:
+    raised = f", raised to the minimum of {pretty(minimum)}" if amount < minimum else ""
+    return Price(max(amount, cents(minimum)), f"{working} = {pretty(amount)}{raised}")
+
+
+def _for_review(name: str) -> Doubt:
+    return Doubt(Reason.NO_EVIDENCE, f"The contract asks for a review of {name} that the records don't list")

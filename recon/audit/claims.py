@@ -1,0 +1,183 @@
+"""An invoice's charges, each given its kind and gathered by the shipment that it is for."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from recon.audit.ledger import filed_as, key_of
+from recon.audit.pricing import UNKNOWN
+from recon.domain.contract import Carrier, Contract
+from recon.domain.decision import Billing
+from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX, Charge, Invoice
+from recon.domain.money import ZERO, add
+from recon.domain.references import canonical
+from recon.domain.shipment import Deliveries, Shipment
+from recon.domain.wording import wording
+
+# As a reference: the charge came from a bill of many shipments and is none of theirs, whatever part it is in now.
+NO_SHIPMENT = ""
+
+
+class Line(NamedTuple):
+    place: int  # among the invoice's charges
+    charge: Charge
+    kind: str | None
+    package: str | None = None  # the one package that it names, where its claim is for several
+
+    @property
+    def billed_as(self) -> str:
+        return LINEHAUL if self.kind == DISCOUNT else self.kind or UNKNOWN
+
+
+@dataclass(slots=True)
+class Claim:
+    """All that one invoice charges for one package, for one whole bill of lading, or for no shipment."""
+
+    reference: str | None = None  # as quoted
+    packages: Sequence[Shipment] = ()  # none if the records don't know it
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def billed(self) -> Decimal:
+        return add(line.charge.amount for line in self.lines)
+
+    @property
+    def ship_date(self) -> date | None:
+        return self.packages[0].ship_date if self.packages else None
+
+    @property
+    def tracking(self) -> str | None:
+        if not self.packages:
+            return filed_as(self.reference)
+        return filed_as(self.packages[0].tracking) if len(self.packages) == 1 else None
+
+    @property
+    def bol(self) -> str | None:
+        return filed_as(self.packages[0].bol) if self.packages else None
+
+    def billing(self, invoice: Invoice, overcharge: Decimal = ZERO) -> Billing:
+        amounts = by_kind(self.lines)
+        return Billing(
+            self.tracking,
+            self.bol,
+            self.reference,
+            frozenset(kind for kind, amount in amounts.items() if amount >= 0),
+            self.billed,
+            overcharge,
+            invoice_number=invoice.number or "",
+            amounts=tuple(amounts.items()),
+        )
+
+
+@dataclass(slots=True)
+class Claims:
+    shipments: list[Claim] = field(default_factory=list)
+    fees: Claim = field(default_factory=Claim)  # the contract's account fees
+    unplaced: Claim = field(default_factory=Claim)  # other charges that name no shipment
+    taxes: list[Line] = field(default_factory=list)
+
+    @property
+    def charged(self) -> list[Claim]:
+        return [claim for claim in (*self.shipments, self.fees, self.unplaced) if claim.lines]
+
+    @property
+    def kinds(self) -> tuple[str | None, ...]:
+        lines = [*self.taxes, *(line for claim in self.charged for line in claim.lines)]
+        return tuple(line.kind for line in sorted(lines, key=lambda line: line.place))
+
+    def as_billed(self, invoice: Invoice) -> tuple[Billing, ...]:
+        rest = Claim(lines=self.fees.lines + self.unplaced.lines)
+        return tuple(claim.billing(invoice) for claim in (*self.shipments, rest) if claim.lines)
+
+
+def as_billed(
+    invoice: Invoice, carrier: Carrier | None, deliveries: Deliveries, *, taught: Mapping[str, str] | None = None
+) -> tuple[Billing, ...]:
+    """The billings of an invoice that is allowed in full without an audit."""
+    return gather(invoice, carrier, deliveries, taught or {}).as_billed(invoice)
+
+
+def by_kind(lines: Iterable[Line]) -> dict[str, Decimal]:
+    amounts: dict[str, Decimal] = {}
+    for line in lines:
+        amounts[line.billed_as] = amounts.get(line.billed_as, ZERO) + line.charge.amount
+    return amounts
+
+
+def gather(invoice: Invoice, carrier: Carrier | None, deliveries: Deliveries, taught: Mapping[str, str]) -> Claims:
+    claims = Claims()
+    by_key: dict[str, Claim] = {}
+    quoted: dict[tuple[str, ...], tuple[str, Sequence[Shipment]]] = {}
+    for place, charge in enumerate(invoice.charges):
+        references = tuple(each for each in (charge.reference, *charge.other_references) if each and canonical(each))
+        if references and references not in quoted:
+            quoted[references] = _resolve(references, carrier, deliveries)
+        key, packages = quoted.get(references, ("", ()))
+        contract = carrier.nearest(packages[0].ship_date if packages else invoice.invoice_date) if carrier else None
+        line = Line(place, charge, _kind(charge, carrier, contract, taught))
+        if line.kind == TAX:
+            claims.taxes.append(line)
+        elif contract and line.kind in contract.account_fees:
+            claims.fees.lines.append(line)
+        elif not references:
+            claims.unplaced.lines.append(line)
+        else:
+            by_key.setdefault(key, Claim(references[0], packages)).lines.append(line)
+    claims.shipments = _merged(by_key)
+    if len(claims.shipments) == 1 and all(line.charge.reference != NO_SHIPMENT for line in claims.unplaced.lines):
+        claims.shipments[0].lines += claims.unplaced.lines
+        claims.unplaced = Claim()
+    return claims
+
+
+def _resolve(
+    references: Sequence[str], carrier: Carrier | None, deliveries: Deliveries
+) -> tuple[str, Sequence[Shipment]]:
+    """The key under which a charge's claim is gathered, and its packages."""
+    first = canonical(references[0])
+    if carrier is None:
+        return first, ()
+    for reference in references:
+        packages = deliveries.find(carrier.names, reference)
+        # A first number that is shaped like the tracking numbers found is a package that we have no record of.
+        rivals = reference != references[0] and len(first) in {len(canonical(each.tracking or "")) for each in packages}
+        if not packages or rivals:
+            continue
+        bol = packages[0].bol
+        if bol and len(packages) == 1 and carrier.nearest(packages[0].ship_date).packages != "separate":
+            packages = packages_under(bol, carrier, deliveries) or packages
+        return key_of(packages[0]) if len(packages) == 1 else _whole(bol), packages
+    return first, ()
+
+
+def packages_under(bol: str, carrier: Carrier, deliveries: Deliveries) -> list[Shipment]:
+    return [each for each in deliveries.find(carrier.names, bol) if filed_as(each.bol) == filed_as(bol)]
+
+
+def _whole(bol: str | None) -> str:
+    return f"all of {filed_as(bol)}"
+
+
+def _merged(by_key: Mapping[str, Claim]) -> list[Claim]:
+    """Where an invoice bills a bill of lading and also some of its packages, they are one claim."""
+    claims = []
+    for key, claim in by_key.items():
+        whole = by_key.get(_whole(claim.bol)) if len(claim.packages) == 1 else None
+        if whole:
+            whole.lines += [line._replace(package=key) for line in claim.lines]
+        else:
+            claims.append(claim)
+    return claims
+
+
+def _kind(charge: Charge, carrier: Carrier | None, contract: Contract | None, taught: Mapping[str, str]) -> str | None:
+    # A wording that any of the carrier's contracts explains is still understood under the next one.
+    contracts = (contract, *reversed(carrier.contracts)) if carrier and contract else ()
+    for each in contracts:
+        if kind := each.charge_names.kind(charge.description, charge.code):
+            return kind
+    if kind := (taught.get(wording(charge.description)) if taught else None) or charge.kind:
+        return kind
+    return next(filter(None, (each.charge_names.kind_within(charge.description) for each in contracts)), None)

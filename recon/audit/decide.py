@@ -1,0 +1,190 @@
+"""The decision on an invoice: matched, disputed or escalated, whole or in two parts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from recon.audit.claims import Claims, gather
+from recon.audit.ledger import Ledger, key_of
+from recon.audit.owed import Reckoner
+from recon.audit.parts import Part, cut
+from recon.audit.price import Doubt, figure
+from recon.audit.verdicts import Verdict, on_fees, on_shipment, on_unplaced
+from recon.domain.contract import Carrier, Contract
+from recon.domain.decision import Billing, Decision, History, Limits, Reason, Status
+from recon.domain.invoice import DISCOUNT, Invoice
+from recon.domain.money import ZERO, add, percent_of, pretty
+from recon.domain.shipment import Deliveries
+
+# Currencies that are printed with one sign.
+_SAME_SIGN = (
+    {"USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD", "TWD", "ARS", "CLP", "COP"},
+    {"JPY", "CNY"},
+    {"SEK", "DKK", "NOK", "ISK"},
+)
+_ORDER = list(Reason)
+_CASES_SHOWN = 20  # of one cause
+
+Placed = tuple[str | None, Doubt]  # with the reference that it is about
+
+
+def audit(
+    invoice: Invoice,
+    carrier: Carrier,
+    deliveries: Deliveries,
+    history: History,
+    limits: Limits,
+    *,
+    taught: Mapping[str, str] | None = None,
+    may_split: bool = True,
+) -> tuple[Decision, ...]:
+    """One decision on an invoice that adds up; or two, on its clear part and then on its held part.
+
+    `taught` gives the kinds that an analyst named for this carrier, by `wording`.
+    """
+    claims = gather(invoice, carrier, deliveries, taught or {})
+    shipped = [claim.ship_date for claim in claims.shipments if claim.ship_date]
+    contract = carrier.nearest(max(shipped, default=invoice.invoice_date))
+    invoice = _in_currency(invoice, contract.currency)
+    verdicts = _verdicts(invoice, claims, carrier, contract, deliveries, history, limits)
+    limits = contract.disputes.limits(limits)
+    whole = (invoice, claims.kinds)
+    about_tax = _tax_doubts(invoice, claims, verdicts, limits)
+    doubts = _doubts(verdicts) + about_tax
+    divisible = may_split and len(claims.shipments) > contract.split_above and not about_tax
+    if not doubts:
+        decision = _decided(whole, verdicts, limits)
+        if decision.disputed_amount <= limits.cap:
+            return (decision,)
+        amounts = f"{pretty(decision.disputed_amount, invoice.currency)} is above the cap of {pretty(limits.cap)}"
+        doubts = [(None, Doubt(Reason.OVER_CAP, "The dispute would exceed the cap", amounts))]
+    elif divisible and (parts := _in_two_parts(invoice, claims, verdicts, limits)):
+        return parts
+    return (_escalated(whole, verdicts, doubts, claims.as_billed(invoice), limits),)
+
+
+def _in_currency(invoice: Invoice, currency: str) -> Invoice:
+    pair = {invoice.currency, currency}
+    if invoice.currency is None or (invoice.currency_guessed and any(pair <= sign for sign in _SAME_SIGN)):
+        return replace(invoice, currency=currency, currency_guessed=False)
+    return invoice
+
+
+def _verdicts(
+    invoice: Invoice,
+    claims: Claims,
+    carrier: Carrier,
+    contract: Contract,
+    deliveries: Deliveries,
+    history: History,
+    limits: Limits,
+) -> list[Verdict]:
+    references = {key_of(package) for claim in claims.shipments for package in claim.packages}
+    references |= {bol for claim in claims.shipments if (bol := claim.bol)}
+    reckoner = Reckoner(carrier, deliveries, Ledger(history(references) if references else ()))
+    verdicts = []
+    for claim in claims.shipments:
+        own = carrier.nearest(claim.ship_date or invoice.invoice_date)
+        verdicts.append(on_shipment(claim, own, reckoner, own.disputes.limits(limits).tolerance, invoice.is_credit))
+    if claims.fees.lines:
+        own = carrier.nearest(invoice.invoice_date)
+        verdicts.append(on_fees(claims.fees, own, own.disputes.limits(limits).tolerance))
+    if claims.unplaced.lines:
+        verdicts.append(on_unplaced(claims.unplaced, contract, invoice.is_credit, alone=not claims.shipments))
+    for verdict in verdicts:
+        if verdict.contract.currency != invoice.currency:
+            cause = f"{carrier.id} bills in {invoice.currency}, and its contract is in {verdict.contract.currency}"
+            verdict.doubts.append(Doubt(Reason.NO_RATE, cause))
+    return verdicts
+
+
+def _doubts(verdicts: Iterable[Verdict]) -> list[Placed]:
+    return [(verdict.claim.reference, doubt) for verdict in verdicts for doubt in verdict.doubts]
+
+
+def _tax_on(amounts: Iterable[tuple[Contract, Decimal]]) -> Decimal:
+    """Rounded once for each rate, not once a shipment."""
+    by_rate: dict[Decimal, Decimal] = {}
+    for contract, amount in amounts:
+        if contract.tax_percent:
+            by_rate[contract.tax_percent] = by_rate.get(contract.tax_percent, ZERO) + amount
+    return add(percent_of(amount, percent) for percent, amount in by_rate.items())
+
+
+def _tax_doubts(invoice: Invoice, claims: Claims, verdicts: Sequence[Verdict], limits: Limits) -> list[Placed]:
+    billed = add(line.charge.amount for line in claims.taxes)
+    if not verdicts and billed > 0:
+        return [(None, Doubt(Reason.TAX_MISMATCH, "The invoice bills nothing but tax", pretty(billed)))]
+    rates = [verdict.contract.tax_percent for verdict in verdicts]
+    if invoice.is_credit or None in rates:
+        return []
+    due = _tax_on((verdict.contract, verdict.claim.billed) for verdict in verdicts)
+    if billed - due <= limits.tolerance:
+        return []
+    stated = " and ".join(f"{figure(rate)}%" for rate in sorted({rate or ZERO for rate in rates}))
+    cause = f"{verdicts[0].contract.carrier} bills more tax than the contract's {stated}"
+    return [(None, Doubt(Reason.TAX_MISMATCH, cause, f"{pretty(billed)} is billed and {pretty(due)} is due"))]
+
+
+def _decided(part: Part, verdicts: Sequence[Verdict], limits: Limits) -> Decision:
+    invoice, kinds = part
+    tax = _tax_on((verdict.contract, verdict.overcharge) for verdict in verdicts)
+    amount = add(verdict.overcharge for verdict in verdicts) + tax
+    return Decision(
+        invoice,
+        Status.DISPUTED if amount else Status.MATCHED,
+        kinds=kinds,
+        findings=tuple(finding for verdict in verdicts for finding in verdict.findings),
+        billings=tuple(verdict.claim.billing(invoice, verdict.overcharge) for verdict in verdicts),
+        disputed_amount=amount,
+        disputed_tax=tax,
+        limits=limits,
+    )
+
+
+def _in_two_parts(
+    invoice: Invoice, claims: Claims, verdicts: Sequence[Verdict], limits: Limits
+) -> tuple[Decision, Decision] | None:
+    clear = [verdict for verdict in verdicts if not verdict.doubts]
+    held = [verdict for verdict in verdicts if verdict.doubts]
+    if not clear:
+        return None
+    first, second = cut(invoice, [each.claim for each in clear], [each.claim for each in held], claims.taxes)
+    decided = _decided(first, clear, limits)
+    # A discount on the whole invoice may be the very one that its shipments seem to lack.
+    discounted = add(line.charge.amount for line in claims.unplaced.lines if line.kind == DISCOUNT) < 0
+    if decided.disputed_amount > (ZERO if discounted else limits.cap):
+        return None
+    billings = tuple(verdict.claim.billing(invoice) for verdict in held)
+    return decided, _escalated(second, held, _doubts(held), billings, limits)
+
+
+def _escalated(
+    part: Part, verdicts: Sequence[Verdict], doubts: Sequence[Placed], billings: tuple[Billing, ...], limits: Limits
+) -> Decision:
+    doubts = sorted(doubts, key=lambda each: _ORDER.index(each[1].reason))
+    cases: dict[str, dict[str, None]] = {}
+    for reference, doubt in doubts:
+        case = f"{reference} ({doubt.detail})" if reference and doubt.detail else reference or doubt.detail
+        cases.setdefault(doubt.cause, {})[case] = None
+    first = doubts[0][1]
+    # What was found on the shipments not in doubt helps the person who decides, but claims nothing.
+    findings = (
+        replace(each, overcharge=ZERO) for verdict in verdicts if not verdict.doubts for each in verdict.findings
+    )
+    return Decision(
+        part[0],
+        Status.ESCALATED,
+        first.reason,
+        detail=" ".join(_told(cause, [case for case in its_cases if case]) for cause, its_cases in cases.items()),
+        cause=first.cause,
+        kinds=part[1],
+        findings=tuple(findings),
+        billings=billings,
+        limits=limits,
+    )
+
+
+def _told(cause: str, cases: Sequence[str]) -> str:
+    more = f"; and {len(cases) - _CASES_SHOWN} more" if len(cases) > _CASES_SHOWN else ""
+    return f"{cause}: {'; '.join(cases[:_CASES_SHOWN])}{more}." if cases else f"{cause}."

@@ -1,0 +1,86 @@
+"""A shipment's differences, kind by kind, each told so that the carrier could check it."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from recon.audit.causes import causes
+from recon.audit.claims import Claim, by_kind
+from recon.audit.owed import Owed
+from recon.domain.contract import Contract
+from recon.domain.decision import Finding
+from recon.domain.invoice import FUEL, LINEHAUL
+from recon.domain.money import ZERO, add, pretty
+
+_INVOICES_SHOWN = 5
+
+
+def explain(claim: Claim, owed: Owed, overcharge: Decimal, contract: Contract) -> list[Finding]:
+    """The findings' overcharges add up to the shipment's."""
+    billed = dict(sorted(by_kind(claim.lines).items(), key=lambda each: (each[0] != LINEHAUL, each[0] != FUEL)))
+    due = _due(billed, owed)
+    shares = _shares(overcharge, {kind: billed[kind] - due[kind] for kind in billed}, owed)
+    findings = []
+    for kind, amount in billed.items():
+        if amount == due[kind]:
+            continue
+        repeat = kind in owed.before and amount > due[kind]
+        why = [f"Billed {pretty(amount)}, expected {pretty(due[kind])}", *_basis(kind, due[kind], owed)]
+        if amount > due[kind]:
+            why += causes(claim, kind, owed, contract)
+        why += _outcome(amount - due[kind], shares[kind], claim.billed - owed.amount)
+        text = " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in why)
+        findings.append(Finding(claim.reference, kind, amount, due[kind], text, shares[kind], claim.ship_date, repeat))
+    return findings
+
+
+def _due(billed: Mapping[str, Decimal], owed: Owed) -> dict[str, Decimal]:
+    """What is still owed, laid out over the kinds billed here."""
+    due = {kind: owed.fresh.get(kind, min(amount, ZERO)) for kind, amount in billed.items()}
+    rest = owed.amount - add(due.values())
+    # A quote, approved extras or what earlier invoices left unbilled go first to kinds with no fresh price.
+    for kind in sorted(billed, key=lambda kind: kind in owed.fresh):
+        change = min(rest, max(billed[kind] - due[kind], ZERO)) if rest > 0 else max(rest, -max(due[kind], ZERO))
+        due[kind] += change
+        rest -= change
+    if owed.quote is not None and not owed.invoices and rest > owed.extras:
+        due[next(iter(billed))] += rest - owed.extras  # billed below the quote
+    return due
+
+
+def _shares(overcharge: Decimal, excess: Mapping[str, Decimal], owed: Owed) -> dict[str, Decimal]:
+    shares = {}
+    for kind in sorted(excess, key=lambda kind: (kind not in owed.before, -excess[kind])):
+        shares[kind] = min(overcharge, max(excess[kind], ZERO))
+        overcharge -= shares[kind]
+    return shares
+
+
+def _basis(kind: str, due: Decimal, owed: Owed) -> list[str]:
+    price = owed.price(kind)
+    sentences = [f"this was billed before on invoice {owed.before[kind]}"] if kind in owed.before else []
+    if price:
+        sentences.append(price.working)
+    if owed.quote is not None:
+        sentences.append(f"the agreed all-in price is {pretty(owed.quote)}")
+    if owed.extras:
+        sentences.append(f"extras of {pretty(owed.extras)} were approved for the shipment")
+    if owed.invoices and (price is None or price.amount != due):
+        numbers = list(dict.fromkeys(owed.invoices))
+        named = ", ".join(numbers[:_INVOICES_SHOWN]) + (" and others" if len(numbers) > _INVOICES_SHOWN else "")
+        sentences.append(
+            f"the price of all that is billed on the shipment is {pretty(owed.expected)} and {pretty(owed.allowed)} "
+            f"was already allowed (invoice {named}), which leaves {pretty(owed.amount)}"
+        )
+    return sentences
+
+
+def _outcome(excess: Decimal, share: Decimal, shipment_excess: Decimal) -> list[str]:
+    if excess < 0:
+        return [f"it is undercharged by {pretty(-excess)}"]
+    if share == excess:
+        return []
+    if share:
+        return [f"after the shipment's undercharges, {pretty(share)} is disputed"]
+    if shipment_excess >= excess:
+        return ["it is within the tolerance, and not disputed"]
+    return ["the shipment's undercharges offset it, so it is not disputed"]

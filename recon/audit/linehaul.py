@@ -1,0 +1,152 @@
+"""The linehaul: rate rows, the gross, the discount and the minimum."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import ROUND_CEILING, Decimal
+from typing import TypeVar
+
+from recon.audit.price import Doubt, Price, figure, lacking, rate_figure, recorded, weight_of
+from recon.domain.decision import Reason
+from recon.domain.money import cents, percent_of, pretty
+from recon.domain.shipment import Shipment
+from recon.domain.tariff import ANY_WEIGHT, Conflict, Lane, LaneTable, Steps, label, postcode
+from recon.domain.terms import Linehaul
+
+Value = TypeVar("Value")
+_COLUMNS = {"origin": "origin", "destination": "destination", "service": "service", "freight_class": "class"}
+_WHOLE = Decimal(1)
+
+
+def price_linehaul(shipment: Shipment, terms: Linehaul, unit: str) -> Price | Doubt:
+    lane = _lane(shipment, terms)
+    if isinstance(lane, Doubt):
+        return lane
+    rows = _rows(terms.rates, lane, shipment)
+    if isinstance(rows, Doubt):
+        return rows
+    gross = _gross(shipment, terms, Steps(rows), unit)
+    if isinstance(gross, Doubt):
+        return gross
+    rated_class = lane.freight_class if "freight_class" in terms.rates.uses else None
+    basis = [f"zone {lane.zone}"] if lane.zone else []
+    if rated_class:
+        actual = label(shipment.freight_class)
+        basis.append(f"class {actual}" + (f" rated as {rated_class}" if actual != rated_class else ""))
+    working = ", ".join([*basis, gross.working])
+    discount = percent_of(gross.amount, terms.discount_percent)
+    net = gross.amount - discount
+    if discount:
+        working += f", less the {figure(terms.discount_percent)}% discount of {pretty(discount)} = {pretty(net)}"
+    if net < terms.minimum:
+        net = cents(terms.minimum)
+        working += f", raised to the minimum of {pretty(net)}"
+    return replace(
+        gross, amount=net, working=working, freight_class=rated_class, discount_percent=terms.discount_percent
+    )
+
+
+def combined_weight(packages: Sequence[Shipment], terms: Linehaul | None) -> Decimal | None:
+    """Of packages that are rated as one consignment."""
+    total = Decimal(0)
+    for package in packages:
+        if (weight := weight_of(package)) is None:
+            return None
+        total += _chargeable(package, weight, terms, "")[0] if terms and terms.method == "per_package" else weight
+    return total
+
+
+def _lane(shipment: Shipment, terms: Linehaul) -> Lane | Doubt:
+    rated = label(shipment.freight_class)
+    if terms.classes and rated.replace(".", "").isdecimal():
+        rated = next((rated_as for low, high, rated_as in terms.classes if low <= Decimal(rated) <= high), rated)
+    lane = Lane(postcode(shipment.origin), postcode(shipment.destination), label(shipment.service), rated)
+    if terms.zones is None:
+        return lane
+    zones = _rows(terms.zones, lane, shipment)
+    return zones if isinstance(zones, Doubt) else lane._replace(zone=next(iter(zones.values())))
+
+
+def _rows(table: LaneTable[Value], lane: Lane, shipment: Shipment) -> Mapping[Decimal, Value] | Doubt:
+    for name, column in _COLUMNS.items():
+        if name in table.uses and not recorded(shipment, column):
+            return lacking(shipment, column, f"finding the row in {table.file}")
+    if table.may_have_lost_zeros(lane):
+        cause = (
+            f"The postcodes in {table.file} seem to have lost their leading zeros: "
+            "save them as text, or set `postcode_digits` in [linehaul]"
+        )
+        return Doubt(Reason.NO_RATE, cause, _described(lane, table.uses))
+    try:
+        rows = table.fitting(lane)
+    except Conflict as conflict:
+        return Doubt(Reason.NO_RATE, f"Rows of {table.file} disagree", f"{_described(lane, table.uses)}: {conflict}")
+    return rows or Doubt(Reason.NO_RATE, f"No row of {table.file} fits", _described(lane, table.uses))
+
+
+def _described(lane: Lane, used: frozenset[str]) -> str:
+    facts = lane._asdict().items()
+    return ", ".join(f"{_COLUMNS.get(name, name)} {value or '(blank)'}" for name, value in facts if name in used)
+
+
+def _gross(shipment: Shipment, terms: Linehaul, rates: Steps[Decimal], unit: str) -> Price | Doubt:
+    rate = rates.values[0]
+    if terms.method == "flat":
+        return Price(cents(rate), f"the flat rate is {pretty(rate)}", rate=rate)
+    if terms.method == "per_mile":
+        if not shipment.miles:
+            return lacking(shipment, "miles", "the linehaul")
+        amount = cents(shipment.miles * rate)
+        return Price(amount, f"{figure(shipment.miles)} miles × {rate_figure(rate)} = {pretty(amount)}", rate=rate)
+    if terms.method == "per_package" and rates.points == [ANY_WEIGHT]:
+        return Price(cents(rate), f"a package of any weight costs {pretty(rate)}", rate=rate)
+    if (weight := weight_of(shipment)) is None:
+        return lacking(shipment, "weight", "the linehaul")
+    if terms.method == "per_package":
+        return _per_package(shipment, weight, terms, rates, unit)
+    if terms.weight_step:
+        weight = _up(weight, terms.weight_step)
+    return _per_hundredweight(weight, rates, unit + (" (certified reweigh)" if shipment.certified_weight else ""))
+
+
+def _per_hundredweight(weight: Decimal, rates: Steps[Decimal], unit: str) -> Price:
+    reached = rates.reached(weight)
+    ways = ([(weight, reached[1])] if reached else []) + rates.above(weight)
+    rated, rate = min(ways, key=lambda way: way[0] * way[1])
+    amount = cents(rated * rate / 100)
+    working = f"{figure(weight)} {unit}"
+    if rated != weight:
+        working += f" is cheapest rated at the next break (deficit weight): {figure(rated)}"
+    return Price(amount, f"{working} / 100 × {rate_figure(rate)} = {pretty(amount)}", weight=weight, rate=rate)
+
+
+def _per_package(
+    shipment: Shipment, weight: Decimal, terms: Linehaul, rates: Steps[Decimal], unit: str
+) -> Price | Doubt:
+    chargeable, how = _chargeable(shipment, weight, terms, unit)
+    if (step := rates.holding(chargeable)) is None:
+        detail = f"{figure(chargeable)} {unit} is above the highest up_to_weight, {figure(rates.points[-1])}"
+        return Doubt(Reason.NO_RATE, f"No row of {terms.rates.file} holds the weight", detail)
+    gaps = [side for side in ("length", "width", "height") if terms.dim_divisor and not recorded(shipment, side)]
+    return Price(
+        cents(step[1]),
+        f"a chargeable weight of {figure(chargeable)} {unit} ({how}) costs {pretty(step[1])}",
+        weight=chargeable,
+        rate=step[1],
+        unless=lacking(shipment, gaps[0], "the dimensional weight") if gaps else None,
+    )
+
+
+def _chargeable(shipment: Shipment, weight: Decimal, terms: Linehaul, unit: str) -> tuple[Decimal, str]:
+    step = terms.weight_step or _WHOLE
+    how = f"{'certified' if shipment.certified_weight else 'actual'} {figure(weight)} {unit}"
+    if not (terms.dim_divisor and shipment.length and shipment.width and shipment.height):
+        return _up(weight, step), how
+    length, width, height = (_up(side, _WHOLE) for side in (shipment.length, shipment.width, shipment.height))
+    dimensional = _up(length * width * height / terms.dim_divisor, step)
+    sides = " × ".join(map(figure, (length, width, height)))
+    how += f"; dimensional {sides} / {figure(terms.dim_divisor)} = {figure(dimensional)} {unit}"
+    return max(_up(weight, step), dimensional), how
+
+
+def _up(number: Decimal, step: Decimal) -> Decimal:
+    return (number / step).to_integral_value(ROUND_CEILING) * step

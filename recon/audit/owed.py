@@ -1,0 +1,135 @@
+"""What is still owed on a shipment: the price of all that was billed on it, less what was allowed before."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from recon.audit.claims import Claim, Line, by_kind, packages_under
+from recon.audit.ledger import Account, Ledger, key_of
+from recon.audit.price import Doubt, Price
+from recon.audit.pricing import as_one, price_shipment
+from recon.domain.contract import Carrier
+from recon.domain.money import ZERO, add
+from recon.domain.shipment import Deliveries, Shipment
+
+_WORKINGS_SHOWN = 5
+
+
+@dataclass(slots=True)
+class Owed:
+    amount: Decimal = ZERO  # still owed
+    expected: Decimal = ZERO
+    allowed: Decimal = ZERO  # to earlier invoices
+    invoices: list[str] = field(default_factory=list)  # those invoices
+    before: dict[str, str] = field(default_factory=dict)  # each kind billed here and before, to its first invoice
+    prices: dict[str, list[Price]] = field(default_factory=dict)  # each kind billed here, a price a package
+    fresh: dict[str, Decimal] = field(default_factory=dict)  # of those prices, what was never billed before
+    quote: Decimal | None = None
+    extras: Decimal = ZERO
+    doubts: list[Doubt] = field(default_factory=list)
+    has_unpriced_past: bool = False
+
+    def price(self, kind: str) -> Price | None:
+        prices = self.prices.get(kind, [])
+        if len(prices) < 2:
+            return prices[0] if prices else None
+        workings = list(dict.fromkeys(price.working for price in prices))
+        shown = "; ".join(workings[:_WORKINGS_SHOWN]) + ("; and so on" if len(workings) > _WORKINGS_SHOWN else "")
+        return Price(add(price.amount for price in prices), f"for {len(prices)} packages: {shown}")
+
+
+class Reckoner:
+    """Works through one invoice's claims in order."""
+
+    def __init__(self, carrier: Carrier, deliveries: Deliveries, ledger: Ledger) -> None:
+        self._carrier, self._deliveries, self._ledger = carrier, deliveries, ledger
+        self._under: dict[str, Sequence[Shipment]] = {}
+        self._left: dict[str, Decimal] = {}  # of each bill of lading billed as a whole: its price less all allowed
+
+    def owed(self, claim: Claim) -> Owed:
+        first = claim.packages[0]
+        shared = self._ledger.shared(first)
+        owed = Owed()
+        lines: dict[str | None, list[Line]] = {}
+        for line in claim.lines:
+            lines.setdefault(line.package, []).append(line)
+        for_all = by_kind(lines.get(None, ()))
+        contract = self._carrier.nearest(first.ship_date)
+        if len(claim.packages) > 1 and contract.packages == "combined":
+            accounts = [account for package in claim.packages for account in self._ledger.own(package)]
+            self._add(owed, as_one(claim.packages, contract), by_kind(claim.lines), accounts, shared)
+        else:
+            for package in claim.packages:
+                own = by_kind(lines.get(key_of(package), ()))
+                billed = for_all | {kind: amount + for_all.get(kind, ZERO) for kind, amount in own.items()}
+                self._add(owed, package, billed, self._ledger.own(package), shared)
+                # What is passed through at cost is owed once, not once a package.
+                for_all = {kind: min(amount, ZERO) for kind, amount in for_all.items()}
+        owed.invoices += [number for account in shared for number in account.invoices]
+        siblings = self._siblings(claim) if shared else ()
+        if len(siblings) > 1:
+            self._share(owed, claim, siblings, shared)
+        else:
+            owed.allowed += _allowed(shared)
+        owed.amount = max(owed.expected - owed.allowed, ZERO)
+        if owed.has_unpriced_past:
+            # What a person allowed for a charge with no price must not count against a service billed only now.
+            owed.amount = max(owed.amount, add(owed.fresh.values()))
+        return owed
+
+    def allow(self, claim: Claim, amount: Decimal) -> None:
+        """What one package is allowed is no longer there for the next under its bill of lading."""
+        if claim.bol in self._left:
+            self._left[claim.bol] -= amount
+
+    def _add(
+        self, owed: Owed, package: Shipment, billed: Mapping[str, Decimal], own: list[Account], shared: list[Account]
+    ) -> None:
+        before = _kinds(shared + own)
+        first_billed = {kind: amount for kind, amount in billed.items() if kind not in before and amount >= 0}
+        pricing = price_shipment(package, self._carrier, [*before, *first_billed], first_billed)
+        owed.expected += pricing.total
+        owed.allowed += _allowed(own)
+        owed.invoices += [number for account in own for number in account.invoices]
+        owed.extras += pricing.extras
+        if pricing.quote is not None:
+            owed.quote = (owed.quote or ZERO) + pricing.quote
+        for kind in billed:
+            if kind in before:
+                owed.before.setdefault(kind, before[kind])
+            if price := pricing.prices.get(kind):
+                owed.prices.setdefault(kind, []).append(price)
+                if kind not in before:
+                    owed.fresh[kind] = owed.fresh.get(kind, ZERO) + price.amount
+        owed.doubts += [doubt for kind, doubt in pricing.doubts.items() if kind in billed]
+        owed.has_unpriced_past |= any(kind in before for kind in pricing.doubts)
+
+    def _siblings(self, claim: Claim) -> Sequence[Shipment]:
+        """For a claim on one package, all the packages under its bill of lading."""
+        bol = claim.packages[0].bol
+        if len(claim.packages) > 1 or bol is None:
+            return ()
+        if bol not in self._under:
+            self._under[bol] = packages_under(bol, self._carrier, self._deliveries)
+        return self._under[bol]
+
+    def _share(self, owed: Owed, claim: Claim, siblings: Sequence[Shipment], shared: list[Account]) -> None:
+        """Nothing says how a bill for all the packages fell on each, so one is owed only what is left of the whole."""
+        bol, package = claim.bol or "", claim.packages[0]
+        if bol not in self._left:
+            self._left[bol] = add(self._balance(each, shared) for each in siblings) - _allowed(shared)
+        balance = owed.expected - owed.allowed
+        self._left[bol] += balance - self._balance(package, shared)
+        owed.allowed = owed.expected - min(balance, self._left[bol])
+
+    def _balance(self, package: Shipment, shared: list[Account]) -> Decimal:
+        own = self._ledger.own(package)
+        return price_shipment(package, self._carrier, _kinds(shared + own), {}).total - _allowed(own)
+
+
+def _kinds(accounts: Iterable[Account]) -> dict[str, str]:
+    return {kind: number for account in accounts for kind, number in account.kinds.items()}
+
+
+def _allowed(accounts: Iterable[Account]) -> Decimal:
+    return add(account.allowed for account in accounts)

@@ -1,0 +1,42 @@
+"""Cutting an invoice in two, so that a few shipments in doubt don't hold up the rest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from recon.audit.claims import NO_SHIPMENT, Claim, Line
+from recon.domain.invoice import Invoice
+from recon.domain.money import ZERO, add, cents
+
+Part = tuple[Invoice, tuple[str | None, ...]]  # with the kind of each of its charges
+
+
+def cut(invoice: Invoice, clear: Sequence[Claim], held: Sequence[Claim], taxes: Sequence[Line]) -> tuple[Part, Part]:
+    """The clear part and the held part. Their totals add up to the invoice's."""
+    clear_lines = [line for claim in clear for line in claim.lines]
+    held_lines = [line if claim.reference else _apart(line) for claim in held for line in claim.lines]
+    clear_references = {line.charge.reference for line in clear_lines} - {None}
+    held_references = {line.charge.reference for line in held_lines} - {None}
+    held_net = add(claim.billed for claim in held)
+    net = held_net + add(claim.billed for claim in clear)
+    for tax in taxes:
+        # A shipment's own tax goes with it; the invoice's is shared by value.
+        if tax.charge.reference in held_references:
+            held_lines.append(tax)
+        elif tax.charge.reference in clear_references:
+            clear_lines.append(tax)
+        else:
+            share = cents(tax.charge.amount * held_net / net) if net else ZERO
+            held_lines.append(tax._replace(charge=replace(tax.charge, amount=share)))
+            clear_lines.append(tax._replace(charge=replace(tax.charge, amount=tax.charge.amount - share)))
+    return _part(invoice, clear_lines), _part(invoice, held_lines)
+
+
+def _apart(line: Line) -> Line:
+    return line._replace(charge=replace(line.charge, reference=NO_SHIPMENT))
+
+
+def _part(invoice: Invoice, lines: list[Line]) -> Part:
+    lines.sort(key=lambda line: line.place)
+    charges = tuple(line.charge for line in lines)
+    total = add(charge.amount for charge in charges)
+    return replace(invoice, charges=charges, total=total), tuple(line.kind for line in lines)

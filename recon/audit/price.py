@@ -1,0 +1,62 @@
+"""What pricing a charge comes to: a price with its working, or a doubt."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from recon.domain.decision import Reason
+from recon.domain.money import ZERO
+from recon.domain.shipment import Shipment
+
+_FIELDS = {"class": "freight_class"}
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why code may not decide a shipment."""
+
+    reason: Reason
+    cause: str  # the thing to mend, in words that are the same for every shipment that it holds up
+    detail: str = ""  # what is particular to this one
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    amount: Decimal
+    working: str  # the contract's term and the arithmetic
+    # What it was priced on, to set beside what the carrier says it priced on.
+    weight: Decimal | None = None
+    freight_class: str | None = None
+    rate: Decimal | None = None
+    discount_percent: Decimal | None = None
+    unless: Doubt | None = None  # the price is only a floor: a bill above it is in doubt, not wrong
+
+
+def nothing(why: str) -> Price:
+    return Price(ZERO, why)
+
+
+def figure(number: Decimal) -> str:
+    """A weight, a rate or a percentage without idle zeros."""
+    return f"{number.normalize():,f}"
+
+
+def rate_figure(rate: Decimal) -> str:
+    """At least two decimals, and all that it has."""
+    return f"{rate:,.2f}" if rate == round(rate, 2) else figure(rate)
+
+
+def weight_of(shipment: Shipment) -> Decimal | None:
+    return shipment.certified_weight or shipment.weight or None  # a zero is a weight that nobody took
+
+
+def recorded(shipment: Shipment, column: str) -> bool:
+    """Whether the records have this column for the shipment, even if its cell is blank."""
+    if column in shipment.columns:
+        return True
+    # One accessorial may come from a column of its own, which says nothing of the others.
+    return column != "accessorials" and getattr(shipment, _FIELDS.get(column, column)) is not None
+
+
+def lacking(shipment: Shipment, column: str, needed_for: str) -> Doubt:
+    gap = f"leave `{column}` blank" if recorded(shipment, column) else f"have no `{column}` column"
+    return Doubt(Reason.NO_EVIDENCE, f"The delivery records {gap}", f"it is needed for {needed_for}")

@@ -1,0 +1,129 @@
+"""The price of a shipment, for the kinds of charge that have been billed on it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from recon.audit.accessorials import price_accessorial
+from recon.audit.fuel import price_fuel
+from recon.audit.linehaul import combined_weight, price_linehaul
+from recon.audit.price import Doubt, Price, lacking, nothing, recorded
+from recon.domain.contract import Carrier, Contract
+from recon.domain.decision import Reason
+from recon.domain.invoice import FUEL, LINEHAUL
+from recon.domain.money import ZERO, add, cents
+from recon.domain.shipment import Shipment
+from recon.domain.tariff import label
+
+UNKNOWN = "unknown"  # stands for the kind of a charge that can't be told
+
+
+@dataclass(slots=True)
+class Pricing:
+    prices: dict[str, Price] = field(default_factory=dict)
+    doubts: dict[str, Doubt] = field(default_factory=dict)  # the kinds that have no price
+    quote: Decimal | None = None  # stands for every kind at once
+    extras: Decimal = ZERO
+
+    @property
+    def total(self) -> Decimal:
+        return add(price.amount for price in self.prices.values()) + (self.quote or ZERO) + self.extras
+
+
+def price_shipment(
+    shipment: Shipment, carrier: Carrier, kinds: Collection[str], first_billed: Mapping[str, Decimal]
+) -> Pricing:
+    """`first_billed` has the amounts of the kinds that no earlier invoice billed."""
+    if shipment.status == "cancelled":
+        return Pricing(dict.fromkeys(kinds, nothing("the shipment was cancelled, so nothing is owed")))
+    contract = carrier.nearest(shipment.ship_date)
+    late = _lateness(shipment, contract)
+    pricing = Pricing(extras=cents(shipment.approved_extras or ZERO))
+    if shipment.quoted_total is not None:
+        pricing.quote = cents(shipment.quoted_total)
+        if late:
+            doubt = Doubt(Reason.NO_RATE, "A quote doesn't say what a late delivery takes off", late)
+            pricing.doubts = {kind: doubt for kind in kinds if kind in (LINEHAUL, FUEL)}
+        return pricing
+    if doubt_of_all := _unusable(shipment, carrier, contract):
+        return Pricing(doubts=dict.fromkeys(kinds, doubt_of_all))
+    found = {
+        kind: price_accessorial(shipment, contract, kind, first_billed.get(kind))
+        for kind in kinds
+        if kind not in (LINEHAUL, FUEL, UNKNOWN)
+    }
+    if LINEHAUL in kinds or FUEL in kinds:
+        found[LINEHAUL] = nothing(late) if late else _linehaul(shipment, contract)
+    if FUEL in kinds:
+        found[FUEL] = nothing(late) if late else _fuel(shipment, contract, found)
+    for kind in kinds:
+        price = found.get(kind) or Doubt(Reason.UNKNOWN_CHARGE, "A charge's kind can't be told")
+        if isinstance(price, Doubt):
+            pricing.doubts[kind] = price
+        else:
+            pricing.prices[kind] = price
+    return pricing
+
+
+def as_one(packages: Sequence[Shipment], contract: Contract) -> Shipment:
+    """The packages under a bill of lading, for a contract that rates their weight together."""
+    moved = [package for package in packages if package.status != "cancelled"] or packages
+    quotes = [package.quoted_total for package in moved if package.quoted_total is not None]
+    return replace(
+        moved[0],
+        weight=combined_weight(moved, contract.terms_for(moved[0].service).linehaul),
+        certified_weight=None,
+        length=None,
+        width=None,
+        height=None,
+        delivered_date=max((each.delivered_date for each in moved if each.delivered_date), default=None),
+        accessorials=frozenset().union(*(package.accessorials for package in moved)),
+        wait_minutes=max((each.wait_minutes for each in moved if each.wait_minutes is not None), default=None),
+        # A TMS repeats a consignment's figures on each of its rows, or gives them on one.
+        quoted_total=max(quotes, default=None),
+        approved_extras=max(package.approved_extras or ZERO for package in moved),
+        columns=frozenset.intersection(*(package.columns for package in moved)),
+    )
+
+
+def _unusable(shipment: Shipment, carrier: Carrier, contract: Contract) -> Doubt | None:
+    if shipment.ship_date is None:
+        if not contract.is_undated:
+            return lacking(shipment, "ship_date", "choosing the contract")
+    elif not contract.in_force(shipment.ship_date):
+        return Doubt(Reason.NO_RATE, f"No contract with {carrier.id} is in force", f"shipped on {shipment.ship_date}")
+    if contract.services and not recorded(shipment, "service"):
+        return lacking(shipment, "service", "choosing the contract's terms")
+    return None
+
+
+def _lateness(shipment: Shipment, contract: Contract) -> str | None:
+    due, delivered = shipment.due_date, shipment.delivered_date
+    if due and delivered and delivered > due and label(shipment.service) in contract.guaranteed_services:
+        return (
+            f"{shipment.service} is guaranteed, was due on {due} and was delivered on {delivered}, "
+            "so no linehaul and no fuel are owed"
+        )
+    return None
+
+
+def _linehaul(shipment: Shipment, contract: Contract) -> Price | Doubt:
+    terms = contract.terms_for(shipment.service).linehaul
+    if terms is None:
+        return Doubt(Reason.NO_RATE, f"{contract.carrier}'s contract has no [linehaul], and the records no quote")
+    return price_linehaul(shipment, terms, contract.weight_unit)
+
+
+def _fuel(shipment: Shipment, contract: Contract, others: Mapping[str, Price | Doubt]) -> Price | Doubt:
+    terms = contract.terms_for(shipment.service).fuel
+    if terms is None:
+        return Doubt(Reason.NO_RATE, f"{contract.carrier}'s contract has no [fuel]")
+    base, unless = {}, None
+    if terms.method == "percent":
+        for kind in (LINEHAUL, *sorted(terms.also_on & others.keys())):
+            price = others[kind]
+            if isinstance(price, Doubt):
+                return price
+            base[kind], unless = price.amount, unless or price.unless
+    fuel = price_fuel(shipment, terms, base)
+    return replace(fuel, unless=unless) if unless and isinstance(fuel, Price) else fuel

@@ -1,0 +1,105 @@
+"""The audit of one claim: in doubt, or allowed less its overcharge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from recon.audit.claims import Claim, Line, by_kind
+from recon.audit.findings import explain
+from recon.audit.owed import Reckoner
+from recon.audit.price import Doubt, lacking, recorded
+from recon.domain.contract import Contract
+from recon.domain.decision import Finding, Reason
+from recon.domain.money import ZERO, add, cents, pretty
+from recon.domain.wording import wording
+
+
+@dataclass(slots=True)
+class Verdict:
+    claim: Claim
+    contract: Contract
+    doubts: list[Doubt] = field(default_factory=list)
+    overcharge: Decimal = ZERO
+    findings: list[Finding] = field(default_factory=list)
+
+
+def on_shipment(claim: Claim, contract: Contract, reckoner: Reckoner, tolerance: Decimal, credit_note: bool) -> Verdict:
+    verdict = Verdict(claim, contract, list(_unrecorded(claim, contract)))
+    if credit_note and claim.billed <= 0:
+        return verdict  # money coming back needs no price and no kind
+    if not verdict.doubts:
+        verdict.doubts += _undelivered(claim)
+    on_record = not verdict.doubts
+    verdict.doubts += [_unknown(line, contract) for line in claim.lines if line.kind is None and line.charge.amount]
+    charged = Claim(claim.reference, claim.packages, [line for line in claim.lines if line.kind and line.charge.amount])
+    if not on_record or claim.billed < 0 or not charged.lines:
+        return verdict
+    owed = reckoner.owed(charged)
+    verdict.doubts += owed.doubts
+    if charged.billed - owed.amount > tolerance:
+        verdict.overcharge = charged.billed - owed.amount
+        billed = by_kind(charged.lines)
+        for kind, prices in owed.prices.items():
+            if billed[kind] > add(price.amount for price in prices):
+                verdict.doubts += [price.unless for price in prices if price.unless]
+    if not verdict.doubts:
+        verdict.findings = explain(charged, owed, verdict.overcharge, contract)
+        reckoner.allow(claim, claim.billed - verdict.overcharge)
+    return verdict
+
+
+def on_fees(claim: Claim, contract: Contract, tolerance: Decimal) -> Verdict:
+    """Each of the contract's account fees is owed once an invoice."""
+    verdict = Verdict(claim, contract)
+    for kind, billed in by_kind(claim.lines).items():
+        if kind not in contract.account_fees:
+            verdict.doubts.append(
+                Doubt(Reason.UNKNOWN_CHARGE, f"{contract.carrier}'s contract has no price for {kind}")
+            )
+        elif billed > 0 and billed != (fee := cents(contract.account_fees[kind])):
+            overcharge = billed - fee if billed - fee > tolerance else ZERO
+            why = f"Billed {pretty(billed)}, and the contract's {kind.replace('_', ' ')} is {pretty(fee)} an invoice."
+            verdict.findings.append(Finding(None, kind, billed, fee, why, overcharge))
+            verdict.overcharge += overcharge
+    return verdict
+
+
+def on_unplaced(claim: Claim, contract: Contract, credit_note: bool, alone: bool) -> Verdict:
+    """Charges that name no shipment. `alone`: nor does any other on the invoice."""
+    verdict = Verdict(claim, contract)
+    if credit_note and claim.billed <= 0:
+        return verdict
+    for line in claim.lines:
+        if line.charge.amount and line.kind is None:
+            verdict.doubts.append(_unknown(line, contract))
+        elif line.charge.amount:
+            cause = f"{contract.carrier}'s {'invoice' if alone else 'charge'} names no shipment"
+            verdict.doubts.append(Doubt(Reason.UNKNOWN_SHIPMENT, cause, _shown(line)))
+    return verdict
+
+
+def _unrecorded(claim: Claim, contract: Contract) -> Iterator[Doubt]:
+    if not claim.packages:
+        yield Doubt(Reason.UNKNOWN_SHIPMENT, f"No delivery record for a shipment with {contract.carrier}")
+    for package in claim.packages:
+        if package.fault:
+            yield Doubt(Reason.UNKNOWN_SHIPMENT, "A delivery record has a bad row", package.fault)
+
+
+def _undelivered(claim: Claim) -> Iterator[Doubt]:
+    for package in claim.packages:
+        if package.status is None and not (recorded(package, "status") or recorded(package, "delivered_date")):
+            yield lacking(package, "status", "knowing that the shipment was delivered")
+        elif package.status == "in_transit" or (package.status is None and package.delivered_date is None):
+            which = f"package {package.tracking}" if len(claim.packages) > 1 else ""
+            yield Doubt(Reason.NOT_DELIVERED, "The records don't show the shipment as delivered", which)
+
+
+def _unknown(line: Line, contract: Contract) -> Doubt:
+    name = wording(line.charge.description) or line.charge.code or ""
+    return Doubt(Reason.UNKNOWN_CHARGE, f'{contract.carrier}\'s charge "{name}" is of no known kind', _shown(line))
+
+
+def _shown(line: Line) -> str:
+    code = f" (code {line.charge.code})" if line.charge.code else ""
+    return f'"{line.charge.description}"{code}, {pretty(line.charge.amount)}'

@@ -1,0 +1,135 @@
+"""Carriers, and the contracts in force with each."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from recon.domain.decision import Limits
+from recon.domain.invoice import Invoice
+from recon.domain.tariff import label
+from recon.domain.terms import Fuel, Terms
+from recon.domain.wording import CarrierNames, ChargeNames, name_key
+
+Channel = Literal["outbox", "portal", "email"]
+Pay = Literal["full", "short"]
+Packages = Literal["separate", "summed", "combined"]
+
+SPLIT_ABOVE = 50
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeTerms:
+    """A contract's own [disputes]. None leaves the workspace's setting in force."""
+
+    tolerance: Decimal | None = None
+    approval_above: Decimal | None = None
+    cap: Decimal | None = None
+    portal: str | None = None
+    channel: Channel | None = None
+
+    def limits(self, usual: Limits) -> Limits:
+        return Limits(
+            usual.tolerance if self.tolerance is None else self.tolerance,
+            usual.approval_above if self.approval_above is None else self.approval_above,
+            usual.cap if self.cap is None else self.cap,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Contract:
+    carrier: str
+    name: str
+    currency: str
+    file: str = ""  # relative to the workspace
+    aliases: tuple[str, ...] = ()
+    valid_from: date = date.min
+    valid_to: date = date.max
+    weight_unit: str = "lb"
+    tax_percent: Decimal | None = None  # None: not stated, so the tax billed is not checked
+    guaranteed_services: frozenset[str] = frozenset()  # as labels
+    terms: Terms = field(default_factory=Terms)
+    services: Mapping[str, Terms] = field(default_factory=dict)  # by label: the whole terms of a service that differs
+    packages: Packages = "separate"  # how those under one bill of lading are billed
+    account_fees: Mapping[str, Decimal] = field(default_factory=dict)  # by kind: due once an invoice
+    charge_names: ChargeNames = field(default_factory=ChargeNames)
+    split_above: int = SPLIT_ABOVE  # an invoice with more shipments may be decided in two parts
+    disputes: DisputeTerms = field(default_factory=DisputeTerms)
+    dispute_days: int | None = None  # from the invoice date, within which a claim must be made
+    dispute_email: str | None = None
+    pay: Pay = "full"  # while a dispute is open
+    vendor: str | None = None  # the carrier's number in accounts payable
+    payment_days: int | None = None
+
+    def in_force(self, day: date) -> bool:
+        return self.valid_from <= day <= self.valid_to
+
+    @property
+    def is_undated(self) -> bool:
+        return (self.valid_from, self.valid_to) == (date.min, date.max)
+
+    def terms_for(self, service: str | None) -> Terms:
+        return self.services.get(label(service), self.terms)
+
+    @property
+    def fuels(self) -> list[Fuel]:
+        """The fuel terms that follow an index: `fuel.index.latest` and `fuel.max_age_days` tell if it is stale."""
+        return [terms.fuel for terms in (self.terms, *self.services.values()) if terms.fuel and terms.fuel.index]
+
+
+@dataclass(frozen=True, slots=True)
+class Carrier:
+    id: str
+    name: str
+    names: tuple[str, ...]  # its id, names and aliases
+    contracts: tuple[Contract, ...]  # oldest first; never empty, and never overlapping
+
+    @classmethod
+    def of(cls, contracts: Iterable[Contract]) -> "Carrier":
+        ordered = tuple(sorted(contracts, key=lambda each: each.valid_from))
+        names = (name for each in reversed(ordered) for name in (each.carrier, each.name, *each.aliases))
+        return cls(ordered[-1].carrier, ordered[-1].name, tuple(dict.fromkeys(names)), ordered)
+
+    def contract_on(self, day: date | None) -> Contract | None:
+        return next((contract for contract in self.contracts if day and contract.in_force(day)), None)
+
+    def nearest(self, day: date | None) -> Contract:
+        """The contract in force that day, or else the last one before it; with no day, the latest."""
+        begun = [contract for contract in self.contracts if day is None or contract.valid_from <= day]
+        return begun[-1] if begun else self.contracts[0]
+
+    @property
+    def latest(self) -> Contract:
+        return self.contracts[-1]
+
+
+class Carriers:
+    def __init__(self, carriers: Iterable[Carrier] = ()) -> None:
+        self._by_id = {name_key(carrier.id): carrier for carrier in sorted(carriers, key=lambda each: each.id)}
+        self._names = CarrierNames((name, carrier.id) for carrier in self for name in carrier.names)
+
+    def __iter__(self) -> Iterator[Carrier]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def get(self, carrier_id: str | None) -> Carrier | None:
+        return self._by_id.get(name_key(carrier_id or ""))
+
+    def named_on(self, invoice: Invoice) -> Carrier | None:
+        """The carrier that the invoice names; None if it names none of ours, or more than one."""
+        printed = (invoice.carrier, *invoice.carrier_clues)
+        fits = [found for text in printed if text and (found := self._names.carriers(text))]
+        agreed = set.intersection(*fits) if fits else set()
+        return self.get(agreed.pop()) if len(agreed) == 1 else None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for carrier in self for name in carrier.names)
+
+    @property
+    def charge_names(self) -> tuple[str, ...]:
+        """The contracts' own wordings of charges."""
+        return tuple(sorted({name for each in self for one in each.contracts for name in one.charge_names.names}))

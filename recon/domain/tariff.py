@@ -1,0 +1,115 @@
+"""A contract's tables, indexed so that a look-up costs the same in a table of any size."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+from recon.domain.references import canonical
+from recon.domain.wording import squeezed
+
+Point = TypeVar("Point", Decimal, date)
+Value = TypeVar("Value")
+
+ANY_WEIGHT = Decimal("Infinity")  # a blank up_to_weight
+
+
+class Steps(Generic[Point]):
+    """Values by weight, price or date, in order."""
+
+    def __init__(self, values: Mapping[Point, Decimal]) -> None:
+        self.points: list[Point] = sorted(values)
+        self.values = [values[point] for point in self.points]
+
+    def reached(self, point: Point) -> tuple[Point, Decimal] | None:
+        """The highest step at or below the point."""
+        place = bisect_right(self.points, point) - 1
+        return (self.points[place], self.values[place]) if place >= 0 else None
+
+    def holding(self, point: Point) -> tuple[Point, Decimal] | None:
+        """The lowest step at or above the point."""
+        place = bisect_left(self.points, point)
+        return (self.points[place], self.values[place]) if place < len(self.points) else None
+
+    def above(self, point: Point) -> list[tuple[Point, Decimal]]:
+        place = bisect_right(self.points, point)
+        return list(zip(self.points[place:], self.values[place:], strict=True))
+
+
+class Lane(NamedTuple):
+    """What a row applies to, or what a shipment is. A blank in a row fits anything."""
+
+    origin: str = ""
+    destination: str = ""
+    service: str = ""
+    freight_class: str = ""
+    zone: str = ""
+
+
+class Conflict(Exception):
+    """Rows that fit a shipment equally well disagree."""
+
+
+class LaneTable(Generic[Value]):
+    """A rate table or a zone chart: for each lane, values by weight break."""
+
+    def __init__(self, file: str, rows: Mapping[Lane, Mapping[Decimal, Value]]) -> None:
+        self.file = file
+        self._rows: dict[tuple[str, str], dict[tuple[str, ...], Mapping[Decimal, Value]]] = {}
+        for lane, breaks in rows.items():
+            self._rows.setdefault(lane[:2], {})[lane[2:]] = breaks
+        self._lengths = sorted({(len(start), len(end)) for start, end in self._rows}, key=sum, reverse=True)
+        self.uses = frozenset(name for place, name in enumerate(Lane._fields) if any(lane[place] for lane in rows))
+        self._has_zeros = any(prefix.startswith("0") for prefixes in self._rows for prefix in prefixes)
+
+    def fitting(self, lane: Lane) -> Mapping[Decimal, Value]:
+        """The rows that fit with the longest two prefixes together; empty if none does. Raises Conflict."""
+        found = self._longest(lane)
+        if len(found) == 1:
+            return found[0][1]
+        # At one weight, a row that names the service or the class beats one that leaves it blank.
+        best: dict[Decimal, tuple[int, Value]] = {}
+        for named, breaks in sorted(found, key=lambda each: -each[0]):
+            for weight, value in breaks.items():
+                rival_named, rival = best.setdefault(weight, (named, value))
+                if rival_named == named and rival != value:
+                    raise Conflict(f"rows of {self.file} that fit equally well give both {rival} and {value}")
+        return {weight: value for weight, (_, value) in best.items()}
+
+    def may_have_lost_zeros(self, lane: Lane) -> bool:
+        """Whether rows would fit better if the shipment's postcodes lost their zeros, as a spreadsheet's do."""
+        if self._has_zeros or not (lane.origin.startswith("0") or lane.destination.startswith("0")):
+            return False
+        stripped = self._longest(
+            lane._replace(origin=lane.origin.lstrip("0"), destination=lane.destination.lstrip("0"))
+        )
+        return bool(stripped) and stripped != self._longest(lane)
+
+    def _longest(self, lane: Lane) -> list[tuple[int, Mapping[Decimal, Value]]]:
+        rests = [(s, c, z) for s in {lane.service, ""} for c in {lane.freight_class, ""} for z in {lane.zone, ""}]
+        found: list[tuple[int, Mapping[Decimal, Value]]] = []
+        longest = 0
+        for start, end in self._lengths:
+            if start + end < longest:
+                break
+            if start > len(lane.origin) or end > len(lane.destination):
+                continue
+            if rows := self._rows.get((lane.origin[:start], lane.destination[:end])):
+                found += [(sum(map(bool, rest)), rows[rest]) for rest in sorted(rests) if rest in rows]
+                longest = start + end if found else 0
+        return found
+
+
+def postcode(text: str | None) -> str:
+    return canonical(text or "")
+
+
+@lru_cache(maxsize=4096)
+def label(text: str | None) -> str:
+    """A service, a class or a zone as it is compared: 077.50 is 77.5, and `Next Day` is next_day."""
+    if number := re.fullmatch(r"(?:(?:class|zone) ?)?(\d{1,9})(?:[.,](\d{1,9}))?", (text or "").strip().lower()):
+        return f"{Decimal(f'{number[1]}.{number[2] or 0}').normalize():f}"
+    return squeezed(text or "")

@@ -1,0 +1,155 @@
+"""A contract's table as a spreadsheet saves it: finding its header, and reading its numbers and dates."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from recon.domain.problems import BadInput, Problem
+from recon.text.dates import AmbiguousDate, DateOrder, infer_order, parse_date
+from recon.text.numbers import AmbiguousNumber, DecimalMark, infer_decimal_mark, parse_number
+from recon.text.tables import Header, Row, Sheet, TableError, find_header, fold, read_sheets
+
+MAX_BYTES = 200_000_000
+MAX_PROBLEMS = 20  # told about one table
+
+_UNIT = re.compile(r"\s*(?:%|lbs?\.?|kgs?\.?)$", re.IGNORECASE)
+_TOO_LARGE = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a table is, and what its contract says about how it is written."""
+
+    path: Path
+    shown_as: str
+    sheet: str | None = None
+    decimal_mark: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    postcode_digits: int | None = None
+
+
+class Table:
+    """The rows under a header. Bad cells are noted as they are met, and `check` raises them together."""
+
+    def __init__(self, source: Source, sheet: Sheet, header: Header) -> None:
+        self.source, self.header, self.columns = source, header, header.columns
+        self.titles = sheet.rows[: header.index]
+        # A long table is often printed with its header again on each page.
+        self.rows = [row for row in sheet.rows[header.index + 1 :] if row.cells != header.row.cells]
+        self._delimiter = sheet.delimiter
+        self._problems: list[Problem] = []
+        self._numbers: dict[str, Decimal] = {}
+        self._mark: DecimalMark | None = source.decimal_mark
+        self._order: DateOrder | None = source.date_order
+        for column, positions in header.matches.items():
+            if len({fold(header.row.cell(position)) for position in positions}) < len(positions):
+                self.note(header.row, f"two columns are both `{column}`", "Remove or rename one.")
+
+    def learn_numbers(self, positions: Iterable[int | None]) -> None:
+        """Let the numbers in these columns show whether 1.234 has a decimal mark."""
+        texts = {_UNIT.sub("", text) for position in positions for text in {row.cell(position) for row in self.rows}}
+        self._mark = self._mark or infer_decimal_mark(texts)
+        # A workbook's numbers have points, and so do those of a file that commas divide.
+        if self._mark is None and self._delimiter in (None, ",") and not any("," in text for text in texts):
+            self._mark = "."
+
+    def assume_decimals(self, position: int) -> None:
+        """For a column that never reaches a thousand, so that its one mark is a decimal mark."""
+        marks = {mark for row in self.rows for mark in ".," if mark in row.cell(position)}
+        if len(marks) == 1:
+            self._mark = self._mark or ("." if "." in marks else ",")
+
+    def number(self, row: Row, position: int, name: str) -> Decimal | None:
+        text = row.cell(position)
+        if (known := self._numbers.get(text)) is not None:
+            return known
+        try:
+            number = parse_number(_UNIT.sub("", text), self._mark)
+        except AmbiguousNumber as error:
+            self.note(row, f"the {name} {error}", 'Set decimal_mark = "." or "," at the top of the contract.')
+            return None
+        if number is None or not 0 <= number < _TOO_LARGE:
+            fault = f"{text[:40]!r} is not a number from 0 to {_TOO_LARGE:,}" if text else "is blank"
+            self.note(row, f"the {name} {fault}", "Write a number, or remove the row.")
+            return None
+        self._numbers[text] = number
+        return number
+
+    def learn_dates(self, position: int) -> None:
+        self._order = self._order or infer_order(row.cell(position) for row in self.rows)
+
+    def day(self, row: Row, position: int) -> date | None:
+        try:
+            day = parse_date(row.cell(position), self._order, serials=True)
+        except AmbiguousDate as error:
+            self.note(row, f"the date {error}", 'Set date_order = "dmy" or "mdy" at the top of the contract.')
+            return None
+        if day is None:
+            self.note(row, f"{row.cell(position)[:40]!r} is not a date", "Write it as 2026-01-31.")
+        return day
+
+    def data(self) -> list[Row]:
+        """The rows without the notes that people write under a table."""
+        rows = self.rows
+        end = len(rows)
+        while end and _is_note(rows[end - 1]):
+            end -= 1
+        width = len(self.header.row.cells)
+        for row in rows[:end]:
+            if len(row.cells) > width and self._delimiter == "," and any(row.cells[width:]):
+                self.note(row, "the row has more cells than the header", 'Put a number that has a comma in "quotes".')
+        return rows[:end]
+
+    def note(self, row: Row, cause: str, mend: str) -> None:
+        self._problems.append(Problem(self.source.shown_as, row.line, cause, mend))
+        if len(self._problems) >= MAX_PROBLEMS:
+            raise BadInput(*self._problems)
+
+    def check(self, found: Collection[object]) -> None:
+        if not found and not self._problems:
+            self.note(self.header.row, "the table has no rows", "Add them under the header.")
+        if self._problems:
+            raise BadInput(*self._problems)
+
+
+def open_table(
+    source: Source, synonyms: Mapping[str, Sequence[str]], enough: Callable[[Collection[str]], bool], needs: str
+) -> Table:
+    """Raises BadInput. `needs` says in words which columns are `enough`."""
+    sheets = _sheets(source)
+    found = [(sheet, header) for sheet in sheets if (header := find_header(sheet.rows, synonyms, enough))]
+    if not found:
+        line = sheets[0].rows[0].line if sheets else 1
+        raise BadInput(Problem(source.shown_as, line, "no header row names its columns", f"It needs {needs}."))
+    if len(found) > 1:
+        names = ", ".join(str(sheet.name) for sheet, _ in found)
+        mend = f'Name one in the contract, as in "{source.path.name}#{found[0][0].name}".'
+        raise BadInput(Problem(source.shown_as, None, f"several sheets could be the table ({names})", mend))
+    return Table(source, *found[0])
+
+
+def _sheets(source: Source) -> list[Sheet]:
+    try:
+        if source.path.stat().st_size > MAX_BYTES:
+            raise TableError(f"it is larger than {MAX_BYTES // 10**6} MB", "Keep only the lanes that you ship on.")
+        sheets = read_sheets(source.path.read_bytes())
+    except OSError as error:
+        raise BadInput(Problem(source.shown_as, None, f"it can't be opened ({error.strerror})")) from error
+    except TableError as error:
+        raise BadInput(error.problem(source.shown_as)) from error
+    if source.sheet is None:
+        return sheets
+    if named := [sheet for sheet in sheets if fold(sheet.name or "") == fold(source.sheet)]:
+        return named
+    mend = f"Its sheets are: {', '.join(sheet.name or '(none)' for sheet in sheets)}."
+    raise BadInput(Problem(source.shown_as, None, f"it has no sheet named {source.sheet!r}", mend))
+
+
+def _is_note(row: Row) -> bool:
+    filled = [cell for cell in row.cells if cell]
+    return fold(filled[0]) in ("total", "totals", "grandtotal", "sum") or (
+        len(filled) == 1 and re.search(r"[^\W\d]{3}", filled[0]) is not None
+    )

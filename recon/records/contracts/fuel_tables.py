@@ -1,0 +1,49 @@
+"""The fuel index, and the table that turns its price into a surcharge."""
+
+from datetime import date
+from decimal import Decimal
+
+from recon.domain.tariff import Point, Steps
+from recon.domain.terms import FuelIndex
+from recon.records.contracts.cells import Source, Table, open_table
+from recon.text.tables import Row
+
+_INDEX = {
+    "date": ("effective date", "effective", "week of", "week", "valid from", "from", "day", "datum"),
+    "price": ("diesel price", "fuel price", "index price", "price per gallon", "diesel", "index", "value", "preis"),
+}
+_TABLE = {
+    "from_price": ("price from", "at least", "min price", "from", "diesel price", "fuel price", "price"),
+    "value": ("fuel surcharge", "surcharge", "fsc", "percent", "percentage", "per mile", "rate"),
+}
+
+
+def read_index(source: Source) -> FuelIndex:
+    table = open_table(source, _INDEX, lambda found: len(found) == 2, "`date` and `price`")
+    days, amounts = table.columns["date"], table.columns["price"]
+    table.learn_dates(days)
+    table.learn_numbers([amounts])
+    table.assume_decimals(amounts)
+    prices: dict[date, Decimal] = {}
+    for row in table.data():
+        if row.cell(amounts):  # weeks to come are often listed before their price is known
+            _enter(table, row, prices, table.day(row, days), table.number(row, amounts, "price"))
+    table.check(prices)
+    return FuelIndex(source.shown_as, Steps(prices))
+
+
+def read_fuel_table(source: Source) -> Steps[Decimal]:
+    table = open_table(source, _TABLE, lambda found: len(found) == 2, "`from_price` and `value`")
+    prices, amounts = table.columns["from_price"], table.columns["value"]
+    table.learn_numbers([prices, amounts])
+    table.assume_decimals(prices)
+    values: dict[Decimal, Decimal] = {}
+    for row in table.data():
+        _enter(table, row, values, table.number(row, prices, "from_price"), table.number(row, amounts, "value"))
+    table.check(values)
+    return Steps(values)
+
+
+def _enter(table: Table, row: Row, steps: dict[Point, Decimal], point: Point | None, value: Decimal | None) -> None:
+    if point is not None and value is not None and steps.setdefault(point, value) != value:
+        table.note(row, f"{point} has {value} here and {steps[point]} in an earlier row", "Keep one of them.")

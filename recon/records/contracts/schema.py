@@ -1,0 +1,150 @@
+"""The keys of a contract file."""
+
+import re
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from recon.domain.contract import SPLIT_ABOVE, Channel, Packages, Pay
+from recon.domain.terms import Evidence, FuelMethod, LinehaulMethod
+from recon.settings.section import Amount, Section, WebAddress
+from recon.text.dates import AmbiguousDate, parse_date
+
+
+def _day(value: object) -> date:
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    try:
+        day = parse_date(str(value))
+    except AmbiguousDate:
+        day = None
+    if day is None:
+        raise ValueError("write a date as 2026-01-31")
+    return day
+
+
+def _text(value: object) -> object:
+    """A code or a class is text, even if it was typed without quotes."""
+    return str(value) if isinstance(value, int | Decimal) and not isinstance(value, bool) else value
+
+
+def _word(value: object) -> object:
+    return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def _matching(pattern: str, mend: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(mend)
+        return value
+
+    return AfterValidator(check)
+
+
+_WORD = BeforeValidator(_word)
+Day = Annotated[date, BeforeValidator(_day)]
+Days = Annotated[int, Field(ge=0, le=3660)]
+Text = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_text)]
+Name = Annotated[Text, _matching(r".*[^\W_].*", "write at least one letter or digit")]
+Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Kind = Annotated[str, _WORD, _matching(r"[^\W\d_]\w{0,59}", "name a kind of charge with letters, digits and _")]
+Percent = Annotated[Decimal, Field(ge=0, le=100)]
+Price = Annotated[Decimal, Field(ge=0, lt=10**9)]
+Step = Annotated[Decimal, Field(ge=Decimal("0.0001"), lt=10**6)]
+
+
+class LinehaulKeys(Section):
+    """Nothing is required here, since a service may change a single key."""
+
+    method: Annotated[LinehaulMethod, _WORD] | None = None
+    rates: Text | None = None
+    zones: Text | None = None
+    discount_percent: Percent = Decimal(0)
+    minimum: Price = Decimal(0)
+    dim_divisor: Step | None = None
+    weight_step: Step | None = None
+    postcode_digits: Annotated[int, Field(ge=1, le=10)] | None = None
+    classes: dict[str, Name] = Field(default_factory=dict)
+    names: Names = Field(default_factory=list)
+
+
+class FuelKeys(Section):
+    method: Annotated[FuelMethod, _WORD] | None = None
+    index: Text | None = None
+    table: Text | None = None
+    value: Price | None = None
+    base_price: Price | None = None
+    miles_per_gallon: Step | None = None
+    price_step: Step | None = None
+    value_step: Step | None = None
+    decimals: Annotated[int, Field(ge=0, le=6)] | None = None
+    lag_days: Days = 0
+    max_age_days: Days = 14
+    also_on: list[Kind] = Field(default_factory=list)
+    names: Names = Field(default_factory=list)
+
+
+WAYS_TO_PRICE = frozenset({"flat", "per_hundredweight", "per_hour", "pass_through_up_to"})
+
+
+class AccessorialKeys(Section):
+    flat: Price | None = None
+    per_hundredweight: Price | None = None
+    per_hour: Price | None = None
+    pass_through_up_to: Price | None = None
+    minimum: Price = Decimal(0)
+    free_minutes: Price = Decimal(0)
+    evidence: Annotated[Evidence, _WORD] = "record"
+    names: Names = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _has_one_price(self) -> Self:
+        if len(ways := sorted(WAYS_TO_PRICE & self.model_fields_set)) > 1:
+            raise ValueError(f"{' and '.join(ways)} are both set: keep one")
+        return self
+
+
+class AccountFeeKeys(Section):
+    flat: Price
+    names: Names = Field(default_factory=list)
+
+
+class TermsKeys(Section):
+    linehaul: LinehaulKeys | None = None
+    fuel: FuelKeys | None = None
+    accessorials: dict[Kind, AccessorialKeys] = Field(default_factory=dict)
+
+
+class DisputeKeys(Section):
+    tolerance: Amount | None = None
+    approval_above: Amount | None = None
+    cap: Amount | None = None
+    portal: WebAddress | None = None
+    channel: Annotated[Channel, _WORD] | None = None
+
+
+class ContractKeys(TermsKeys):
+    carrier: Annotated[Text, _matching(r"[^\W_][\w .&-]{0,39}", "write a short id of letters and digits: a SCAC, say")]
+    name: Name
+    currency: Annotated[str, _matching("[A-Za-z]{3}", 'write a code of three letters, such as "USD"')]
+    aliases: Names = Field(default_factory=list)
+    valid_from: Day = date.min
+    valid_to: Day = date.max
+    weight_unit: Annotated[Literal["lb", "kg"], _WORD] = "lb"
+    tax_percent: Percent | None = None
+    guaranteed_services: Names = Field(default_factory=list)
+    packages: Annotated[Packages, _WORD] = "separate"
+    split_above: Annotated[int, Field(ge=0)] = SPLIT_ABOVE
+    decimal_mark: Literal[".", ","] | None = None
+    date_order: Annotated[Literal["dmy", "mdy"], _WORD] | None = None
+    dispute_days: Days | None = None
+    dispute_email: Annotated[str, _matching(r"[^\s@,;<>]+@[^\s@,;<>]+", "write one mail address")] | None = None
+    pay: Annotated[Pay, _WORD] = "full"
+    vendor: Text | None = None
+    payment_days: Days | None = None
+    disputes: DisputeKeys = DisputeKeys()
+    services: dict[Name, TermsKeys] = Field(default_factory=dict)
+    account_fees: dict[Kind, AccountFeeKeys] = Field(default_factory=dict)
+    codes: dict[Name, Kind] = Field(default_factory=dict)
