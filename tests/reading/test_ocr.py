@@ -6,7 +6,9 @@ import pytest
 from PIL import ExifTags, Image
 from reportlab.pdfgen.canvas import Canvas
 
+from recon.domain.page import Word
 from recon.reading.ocr import UnreadableImage, frames, images, recognize
+from recon.reading.ocr.spacing import without_echoes
 from recon.reading.pdf.render import render_page
 
 LINES = ("Invoice No: 1100471", "Fuel Surcharge 21.5% $1,011.10", "Discount (118.07) -40.00", "Hebebühne 5 lb 36,25 €")
@@ -61,10 +63,10 @@ def test_a_sheet_askew_or_on_its_side_is_stood_upright(anticlockwise, turned):
 
 
 def test_a_photo_taken_from_an_angle_gives_level_lines():
-    sheet = scan()
-    width, height = sheet.size
-    beyond = (-60, -70, -130, height + 110, width + 100, height + 30, width + 50, -30)
-    photo = sheet.transform((1400, 520), Image.Transform.QUAD, beyond, Image.Resampling.BICUBIC, fillcolor="#432")
+    angle = (1.1, 0.05, -90, 0.02, 1.1, -70, 0.0001, 0.0002)
+    photo = scan().transform(
+        (1500, 560), Image.Transform.PERSPECTIVE, angle, Image.Resampling.BICUBIC, fillcolor="#432"
+    )
     page = recognize(photo, 1)
     assert lines_of(page) == LINES
     assert min(word.left for word in page.words) / page.width == pytest.approx(40 / 420, abs=0.01)
@@ -73,6 +75,11 @@ def test_a_photo_taken_from_an_angle_gives_level_lines():
 @pytest.mark.parametrize("size", [(300, 400), (1, 1), (9000, 2)])
 def test_a_blank_sheet_has_no_words(size):
     assert recognize(Image.new("L", size, "white"), 1).words == ()
+
+
+def test_the_end_of_a_word_spelled_again_by_the_next_strip_is_dropped():
+    account, echo, below = Word("6031-9", 90, 10, 134, 18), Word("9", 130, 10.4, 134, 18), Word("9", 130, 19, 134, 27)
+    assert without_echoes([below, echo, account]) == (account, below)
 
 
 def run_alone(setup):

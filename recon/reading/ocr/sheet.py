@@ -11,7 +11,7 @@ from PIL import Image
 from recon.domain.page import Page, Word
 from recon.reading.ocr.images import on_white
 from recon.reading.ocr.models import Pixels, Strip, find_strips, spell
-from recon.reading.ocr.spacing import part_words
+from recon.reading.ocr.spacing import part_words, without_echoes
 from recon.reading.ocr.straighten import flatten, level
 
 _LONGEST_SIDE = 3000  # pixels: Letter at 270 dpi
@@ -27,10 +27,8 @@ def read_sheet(image: Image.Image, number: int) -> Page:
     flat = flatten(np.asarray(grey))
     scale = _long_side(image) / max(grey.size) if flat is None else _LETTER / max(flat.shape)
     sheet, strips, turned = _upright(level(np.asarray(grey) if flat is None else flat))
-    words = sorted(
-        (word for strip in strips for word in _words(sheet, strip, scale)), key=lambda word: (word.top, word.left)
-    )
-    return Page(number, sheet.shape[1] * scale, sheet.shape[0] * scale, tuple(words), from_ocr=True, turned=turned)
+    words = without_echoes([word for strip in strips for word in _words(sheet, strip, scale)])
+    return Page(number, sheet.shape[1] * scale, sheet.shape[0] * scale, words, from_ocr=True, turned=turned)
 
 
 def _long_side(image: Image.Image) -> float:

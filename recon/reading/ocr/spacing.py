@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from recon.domain.page import Word
 from recon.reading.ocr.models import Letter, Pixels
 
 
@@ -36,6 +37,17 @@ def part_words(strip: Pixels, letters: list[Letter]) -> list[Span]:
         text += letters[after].text
     ends = (start for start, end in gaps if start >= last.x and (end == width or end - start > height / 4))
     return [*spans, Span(text, left, min(ends, default=width))]
+
+
+def without_echoes(words: list[Word]) -> tuple[Word, ...]:
+    """The words from the top down. Neighbouring strips overlap, and one may spell the end of the other's word again."""
+    kept: list[Word] = []
+    for word in sorted(words, key=lambda word: word.left - word.right):
+        x, y = (word.left + word.right) / 2, (word.top + word.bottom) / 2
+        reach = (word.bottom - word.top) / 2
+        if not any(wider.left < x < wider.right and abs((wider.top + wider.bottom) / 2 - y) < reach for wider in kept):
+            kept.append(word)
+    return tuple(sorted(kept, key=lambda word: (word.top, word.left)))
 
 
 def _is_space(before: str, after: str, spelled: bool, extra: float) -> bool:
