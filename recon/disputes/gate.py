@@ -52,13 +52,16 @@ class Gate:
         return hashlib.sha256(json.dumps([dispute.body, *self.route(row)], sort_keys=True).encode()).hexdigest()
 
     def check_cap(self, row: InvoiceRow, amount: int) -> None:
-        contract = self.contract(row)
-        cap = (contract.limits(self.settings.limits) if contract else self.settings.limits).cap
+        cap = self.limits(row).cap
         if from_minor(amount) > cap:
             raise Refused(
                 f"{pretty(from_minor(amount), row.currency)} is above the cap of {pretty(cap)}, and is never sent. "
                 "Dispute less, or take it up with the carrier yourself."
             )
+
+    def limits(self, row: InvoiceRow) -> Limits:
+        contract = self.contract(row)
+        return contract.limits(self.settings.limits) if contract else self.settings.limits
 
     def contract(self, row: InvoiceRow) -> Contract | None:
         """The one whose terms of business hold for the invoice as a whole."""

@@ -7,27 +7,27 @@ import heapq
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import partial
 
 from recon.audit import as_billed, audit
 from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.channels import Channels
-from recon.disputes.gate import Gate, is_unsent, needs_approval, withdraw
+from recon.disputes.gate import Gate, is_unsent, withdraw
 from recon.domain.contract import Carrier
 from recon.domain.decision import Decision, Status
-from recon.domain.dispute import CONCEDED, State
+from recon.domain.dispute import State
 from recon.domain.invoice import Invoice
 from recon.domain.money import from_minor, pretty, to_minor
 from recon.domain.reading import Attempt
 from recon.domain.shipment import Deliveries
-from recon.settle import corrections, outcome
+from recon.settle import outcome
 from recon.settle.evidence import Evidence, Linked
 from recon.settle.keys import free_key, key_for
 from recon.settle.outcome import Change, Outcome
+from recon.settle.record import record
 from recon.settle.repeats import Repeats, find_repeats
-from recon.store import Session, batches, claim, decisions, disputes, files, invoices, ledger, readings
-from recon.store.tables import DisputeRow, FileRow, InvoiceRow, now
+from recon.store import Session, batches, decisions, disputes, files, invoices, ledger, readings
+from recon.store.tables import DisputeRow, FileRow, InvoiceRow
 from recon.workspace import Workspace
 
 __all__ = ["Change", "Settler"]
@@ -57,8 +57,6 @@ class Settler:
         file.invoices_done += 1
         changes: list[Change] = []
         self.follow_on(db, row, self._settle(db, row, invoice, history, changes), changes)
-        if row.number:
-            self._retire(db, invoices.unread_under_name(db, file) if row.position == 0 else (), row, changes)
         return row, changes
 
     def again(self, db: Session, row: InvoiceRow, invoice: Invoice | None = None) -> list[Change]:
@@ -104,36 +102,17 @@ class Settler:
     def _settle(self, db: Session, row: InvoiceRow, invoice: Invoice, history: bool, changes: list[Change]) -> set[str]:
         """Returns the references whose earlier entries in the ledger changed."""
         carrier = self._identify(db, row, invoice)
-        repeats = Repeats()
-        if carrier and invoice.proved and row.place is None and row.part == 0:
-            repeats = find_repeats(db, row, invoice, self.evidence.carriers)
-        place = row.place or min((each.place for each in repeats.corrects if each.place), default=None)
-        decision, *held = self._decide(db, row, invoice, carrier, repeats, place, history)
-
+        repeats = find_repeats(db, row, invoice, self.evidence.carriers) if invoice.proved else Repeats()
+        decision, *held = self._decide(db, row, invoice, carrier, repeats, history)
         dispute = disputes.of_invoice(db, row) if row.place else None
-        if dispute and not self._may_change(db, row, dispute, decision):
+        if dispute and not _may_change(db, row, dispute, decision):
             return set()
-        is_settled = decision.status != Status.ESCALATED
-        if is_settled and repeats.corrects:
-            db.add(row)
-            db.flush()  # the originals must leave before the correction can take their number
-        originals = repeats.corrects if is_settled else ()
-        references = self._retire(db, originals, row, changes)
-
-        old_billings = ledger.of_invoice(db, row) if row.place else None
-        self._record(db, row, decision, place)
-        if is_settled:
-            row.resolution = "history" if history else None
-            if old_billings is not None:
-                ledger.drop(db, row)
-            ledger.add(db, row, decision.billings)
-            corrections.inherit_dispute(db, originals, row)
-            self._keep_a_dispute(db, row, decision, originals, old=old_billings is not None)
-            if place and (billings := ledger.of_invoice(db, row)) != old_billings:
-                references |= ledger.references_in([*billings, *(old_billings or ())])
-        self._retire(db, repeats.reissues, row, changes)
+        row.evidence = self.evidence.fingerprint
+        if history and decision.status != Status.ESCALATED:
+            row.resolution = "history"
+        references = record(db, self.gate, row, decision, repeats, changes)
         for part in held:
-            self._hold_part(db, row, part, invoice)
+            record(db, self.gate, _held_part(db, row, invoice), part, Repeats(), changes)
         return references
 
     def _identify(self, db: Session, row: InvoiceRow, invoice: Invoice) -> Carrier | None:
@@ -153,9 +132,8 @@ class Settler:
         return carrier
 
     def _decide(
-        self, db: Session, row: InvoiceRow, invoice: Invoice, carrier: Carrier | None, repeats: Repeats,
-        place: int | None, history: bool,
-    ) -> Sequence[Decision]:  # fmt: skip
+        self, db: Session, row: InvoiceRow, invoice: Invoice, carrier: Carrier | None, repeats: Repeats, history: bool
+    ) -> Sequence[Decision]:
         priced = replace(invoice, currency=carrier.latest.currency) if carrier and not invoice.currency else invoice
         if not invoice.proved:
             return [outcome.unproved(priced, carrier.name if carrier else None)]
@@ -165,75 +143,41 @@ class Settler:
             return [outcome.duplicate(priced, row, repeats.duplicate_of)]
         if history:
             return [Decision(priced, Status.MATCHED, billings=as_billed(invoice, carrier, self.deliveries_for(row)))]
+        in_place = [each for each in (row, *repeats.corrects) if each.place]
         return audit(
-            invoice, carrier, self.deliveries_for(row), partial(ledger.history, db, carrier.id, before=place),
+            invoice, carrier, self.deliveries_for(row), partial(ledger.history, db, carrier.id, in_place),
             self.gate.settings.limits, taught=decisions.charge_names(db, carrier.id),
             may_split=row.place is None and row.printed_total is None,
         )  # fmt: skip
 
-    def _may_change(self, db: Session, row: InvoiceRow, dispute: DisputeRow, decision: Decision) -> bool:
-        """A dispute that the carrier may have, or that a person declined, is not for code to alter."""
-        if to_minor(decision.disputed_amount) == row.disputed_amount:
-            if dispute.key == row.key:  # a correction's question is about its original, and stays
-                row.question = None
-            return True
-        moot = dispute.state == State.DECLINED and decision.status == Status.MATCHED
-        if is_unsent(dispute) or moot:
-            withdraw(db, dispute)
+
+def _may_change(db: Session, row: InvoiceRow, dispute: DisputeRow, decision: Decision) -> bool:
+    """A dispute that the carrier may have, or that a person declined, is not for code to alter."""
+    if to_minor(decision.disputed_amount) == row.disputed_amount:
+        if dispute.key == row.key:  # a correction's question is about its original, and stays
             row.question = None
-            return True
-        question = (
-            f"Its dispute for {pretty(from_minor(dispute.amount), dispute.currency)} is past changing, "
-            f"but on today's contracts and records it would be {Outcome.decided(decision)}."
-        )
-        row.question = None if question == row.answered else question
-        return False
+        return True
+    moot = dispute.state == State.DECLINED and decision.status == Status.MATCHED
+    if is_unsent(dispute) or moot:
+        withdraw(db, dispute)
+        row.question = None
+        return True
+    done = "was declined" if dispute.state == State.DECLINED else "has gone out"
+    question = (
+        f"Its dispute for {pretty(from_minor(dispute.amount), dispute.currency)} {done}, "
+        f"but on today's contracts and records it would be {Outcome.decided(decision)}."
+    )
+    row.question = None if question == row.answered else question
+    return False
 
-    def _record(self, db: Session, row: InvoiceRow, decision: Decision, place: int | None) -> None:
-        is_new = row.id is None
-        new_place = decision.status != Status.ESCALATED and row.place is None
-        if new_place:
-            place = place or claim.next_place(db)
-            row.place, row.settled_at = place, now()
-        outcome.write_decision(row, decision)
-        row.evidence = self.evidence.fingerprint
-        contract = self.gate.contract(row)
-        if contract and contract.dispute_days:
-            row.claim_by = (row.invoice_date or row.created_at.date()) + timedelta(days=contract.dispute_days)
-        db.add(row)
-        db.flush()
-        if not is_new:
-            readings.drop_charges(db, row)
-        readings.add_charges(db, row, decision.invoice.charges, decision.kinds)
 
-    def _keep_a_dispute(
-        self, db: Session, row: InvoiceRow, decision: Decision, originals: Sequence[InvoiceRow], *, old: bool
-    ) -> None:
-        if decision.status != Status.DISPUTED:
-            return
-        if (old or originals) and (dispute := disputes.of_invoice(db, row)):
-            if dispute.state in CONCEDED:
-                ledger.concede(db, row)
-            return
-        dispute = self.gate.draft(db, row)
-        untried_layout = row.layout and not decisions.layout_is_trusted(db, row.layout)
-        overrules_a_person = any(original.resolution for original in originals)
-        if not (needs_approval(dispute, decision.limits) or untried_layout or overrules_a_person):
-            self.gate.queue(dispute, row)
-
-    def _hold_part(self, db: Session, row: InvoiceRow, held: Decision, whole: Invoice) -> None:
-        assert whole.total is not None
-        row.printed_total = to_minor(whole.total)
-        part = InvoiceRow(
-            batch_id=row.batch_id, file_id=row.file_id, position=row.position, part=1, carrier_id=row.carrier_id,
-            key=free_key(db, f"{row.key}~held"), printed_total=row.printed_total, links=row.links,
-        )  # fmt: skip
-        self._record(db, part, held, None)
-
-    def _retire(self, db: Session, rows: Sequence[InvoiceRow], by: InvoiceRow, changes: list[Change]) -> set[str]:
-        note = f"It is replaced by {by.key}."
-        changes += [Change(row.batch_id, row.key, Outcome.of(row), Outcome.of(row), note) for row in rows]
-        return corrections.retire(db, rows, by) if rows else set()
+def _held_part(db: Session, row: InvoiceRow, whole: Invoice) -> InvoiceRow:
+    assert whole.total is not None
+    row.printed_total = to_minor(whole.total)
+    return InvoiceRow(
+        batch_id=row.batch_id, file_id=row.file_id, position=row.position, part=1, carrier_id=row.carrier_id,
+        key=free_key(db, f"{row.key}~held"), printed_total=row.printed_total, links=row.links, evidence=row.evidence,
+    )  # fmt: skip
 
 
 def _in_history(db: Session, row: InvoiceRow) -> bool:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from recon.disputes.gate import is_unsent, withdraw
 from recon.domain.dispute import CONCEDED, State
 from recon.domain.money import from_minor, pretty
+from recon.settle.outcome import Change, Outcome
 from recon.store import Session, disputes, ledger
 from recon.store.tables import DisputeRow, InvoiceRow, now
 
 
-def retire(db: Session, originals: Sequence[InvoiceRow], correction: InvoiceRow) -> set[str]:
+def retire(db: Session, originals: Sequence[InvoiceRow], correction: InvoiceRow, changes: list[Change]) -> set[str]:
     """Take the originals out of the ledger and the queue. Returns the references that they had billed."""
     references: set[str] = set()
     for original in originals:
@@ -17,7 +18,11 @@ def retire(db: Session, originals: Sequence[InvoiceRow], correction: InvoiceRow)
         ledger.drop(db, original)
         original.replaced_by, original.question = correction.id, None
         original.version += 1
-    db.flush()
+        outcome = Outcome.of(original)
+        changes.append(
+            Change(original.batch_id, original.key, outcome, outcome, f"It is replaced by {correction.key}.")
+        )
+        db.flush()
     return references
 
 
@@ -40,8 +45,6 @@ def inherit_dispute(db: Session, originals: Sequence[InvoiceRow], correction: In
         return
 
     standing[0].invoice_pk = correction.id
-    if standing[0].state in CONCEDED:
-        ledger.concede(db, correction)
     claimed = sum(dispute.amount for dispute in standing)
     if claimed != correction.disputed_amount:
         was, still = (pretty(from_minor(n), correction.currency) for n in (claimed, correction.disputed_amount))

@@ -61,10 +61,12 @@ class Evidence(ExitStack):
     @cached_property
     def _index(self) -> DeliveryIndex:
         workspace = self._workspace
-        names = {carrier.id: carrier.names for carrier in self._contracts[0]}
+        carriers = self._contracts[0]
+        names = {carrier.id: carrier.names for carrier in carriers}
+        units = {c.id: {unit for each in c.contracts for unit in (each.weight_unit, each.currency)} for c in carriers}
         index = open_deliveries(
             workspace.deliveries, workspace.root, workspace.checkpoints / "index", workspace.settings.deliveries,
-            names, keep=self._keep_index,
+            names, keep=self._keep_index, carrier_units=units,
         )  # fmt: skip
         return self.enter_context(index)
 

@@ -20,6 +20,9 @@ class Repeats:
 
 
 def find_repeats(db: Session, row: InvoiceRow, invoice: Invoice, carriers: Carriers) -> Repeats:
+    if not row.carrier_id or row.place or row.part:  # what is settled has passed, and so has a part's whole
+        return Repeats()
+
     def before(others: list[InvoiceRow]) -> list[InvoiceRow]:
         return [other for other in others if _precedes(other, row) and _carrier_of(other, carriers) == row.carrier_id]
 
@@ -43,6 +46,15 @@ def find_repeats(db: Session, row: InvoiceRow, invoice: Invoice, carriers: Carri
     if counted:
         return Repeats(counted[0])
     return Repeats(None, () if invoice.is_credit and _any_bill(reissues) else tuple(reissues))
+
+
+def settled_twin(db: Session, row: InvoiceRow, carrier_id: str | None) -> InvoiceRow | None:
+    """The settled invoice whose carrier and number this one would take."""
+    for other in invoices.numbered(db, row.number_key or ""):
+        same = (other.carrier_id, other.number_key, other.part) == (carrier_id, row.number_key, row.part)
+        if same and other.id != row.id and other.place and not other.replaced_by:
+            return other
+    return None
 
 
 def _precedes(other: InvoiceRow, row: InvoiceRow) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import or_
+from sqlalchemy import text
 from sqlmodel import Session, col, select
 
 from recon.domain.dispute import State
 from recon.store.tables import DisputeRow, InvoiceRow
 
 # All but those withdrawn before the carrier could have had them.
-HOLDS_ITS_KEY = or_(col(DisputeRow.state) != State.WITHDRAWN.value, col(DisputeRow.attempted))
+HOLDS_ITS_KEY = text("(dispute.state <> 'withdrawn' OR dispute.attempted)")
 
 
 def get(db: Session, dispute_id: int) -> DisputeRow:
@@ -18,6 +18,13 @@ def get(db: Session, dispute_id: int) -> DisputeRow:
 
 def of_invoice(db: Session, row: InvoiceRow) -> DisputeRow | None:
     return db.exec(select(DisputeRow).where(DisputeRow.invoice_pk == row.id, HOLDS_ITS_KEY)).first()
+
+
+def raised_for(db: Session, invoice_pk: int, key: str) -> DisputeRow | None:
+    """A replaced invoice's last dispute, which may have passed to the correction or been withdrawn."""
+    passed_on = db.exec(select(DisputeRow).where(DisputeRow.key == key, HOLDS_ITS_KEY)).first()
+    own = select(DisputeRow).where(DisputeRow.invoice_pk == invoice_pk).order_by(col(DisputeRow.id).desc())
+    return passed_on or db.exec(own).first()
 
 
 def to_deliver(db: Session, batch_id: str | None = None) -> Sequence[tuple[int, str]]:

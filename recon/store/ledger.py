@@ -7,7 +7,9 @@ from sqlalchemy import bindparam, delete, insert, or_, select, update
 from sqlmodel import Session, col
 
 from recon.domain.decision import Billing
+from recon.domain.dispute import State
 from recon.domain.money import from_minor, to_minor
+from recon.store import disputes
 from recon.store.tables import BillingRow, InvoiceRow
 
 _AT_A_TIME = 5000  # databases limit a statement's parameters
@@ -19,9 +21,22 @@ _SOUGHT: Any = bindparam("references", expanding=True)
 _ABOUT = _BILLINGS.where(or_(col(BillingRow.tracking).in_(_SOUGHT), col(BillingRow.bol).in_(_SOUGHT)))
 
 
-def history(db: Session, carrier_id: str, references: Collection[str], *, before: int | None) -> list[Billing]:
-    """In the order settled; with `before`, only up to that place."""
-    return [_billing(each) for each in _about(db, carrier_id, references) if before is None or each.place < before]
+def history(db: Session, carrier_id: str, in_place: Sequence[InvoiceRow], references: Collection[str]) -> list[Billing]:
+    """What an invoice is audited against, in the order settled.
+
+    One that has a place, its own or that of the invoices it corrects, sees those before it; the later ones are then
+    decided again. But a later one that code may no longer change keeps what it alone was allowed.
+    """
+    found = list(_about(db, carrier_id, references))
+    if not in_place:
+        return [_billing(each) for each in found]
+    place, own = min(row.place or 0 for row in in_place), {row.id for row in in_place}
+    allowed = [each for each in found if each.billed - each.overcharge + each.conceded > 0]
+    ours = references_in([each for each in allowed if each.invoice_pk in own])
+    theirs = [each for each in allowed if each.place > place and not ours & {each.tracking, each.bol}]
+    fixed = {pk for pk in {each.invoice_pk for each in theirs} - own if _is_fixed(db, pk)}
+    earlier = [each for each in found if each.place < place]
+    return [_billing(each) for each in (*earlier, *(each for each in theirs if each.invoice_pk in fixed))]
 
 
 def elsewhere(db: Session, row: InvoiceRow, references: Collection[str]) -> list[Billing]:
@@ -81,9 +96,14 @@ def _about(db: Session, carrier_id: str | None, references: Collection[str]) -> 
     return (found[order] for order in sorted(found))
 
 
+def _is_fixed(db: Session, invoice_pk: int) -> bool:
+    row = db.get_one(InvoiceRow, invoice_pk)
+    dispute = disputes.of_invoice(db, row)
+    return bool(row.resolution or (dispute and (dispute.attempted or dispute.state == State.DECLINED)))
+
+
 def _billing(stored: Any) -> Billing:
-    amounts = map(from_minor, (stored.billed, stored.overcharge, stored.conceded))
-    billed, overcharge, conceded = amounts
+    billed, overcharge, conceded = map(from_minor, (stored.billed, stored.overcharge, stored.conceded))
     return Billing(
         stored.tracking, stored.bol, stored.reference, frozenset(stored.kinds), billed, overcharge, conceded,
         stored.number or "",

@@ -54,6 +54,7 @@ class BatchRow(SQLModel, table=True):
     listing: str | None = None  # a digest of its files' names and stamps when all had outcomes
     folders: dict[str, int] = Field(default_factory=dict, sa_type=JSON)  # and its folders' modification times
     waiting: list[str] = Field(default_factory=list, sa_type=JSON)  # files that were still being written
+    expected_loose: list[str] = Field(default_factory=list, sa_type=JSON)  # loose files that it is to take
     agent_stop: str | None = None  # the budget that ran out
     turns: int = 0
     tokens: int = Field(default=0, sa_type=BigInteger)

@@ -20,6 +20,7 @@ def upgrade() -> None:
         sa.Column("listing", sa.String(), nullable=True),
         sa.Column("folders", sa.JSON(), nullable=False),
         sa.Column("waiting", sa.JSON(), nullable=False),
+        sa.Column("expected_loose", sa.JSON(), nullable=False),
         sa.Column("agent_stop", sa.String(), nullable=True),
         sa.Column("turns", sa.Integer(), nullable=False),
         sa.Column("tokens", sa.BigInteger(), nullable=False),

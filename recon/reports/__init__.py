@@ -1,0 +1,1 @@
+"""What is shown: a batch's verification and report, in each format."""

@@ -1,0 +1,120 @@
+"""The report in words, for a person in finance."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import Any, TextIO
+
+from recon.domain.decision import Status
+from recon.domain.dispute import State
+from recon.domain.money import pretty
+from recon.domain.stop import StopReason
+from recon.reports.report import Report
+from recon.reports.totals import Totals
+from recon.text.inert import one_line
+
+ENDINGS = {
+    StopReason.VERIFIED: "every file is accounted for, and the totals reconcile",
+    StopReason.DEADLINE: "the run reached its deadline; the next one goes on from here",
+    StopReason.INTERRUPTED: "the run was stopped, or is still going; the next one goes on from here",
+    StopReason.UNVERIFIED: "a check failed, so don't pay from this batch yet",
+    StopReason.BUDGET_TURNS: "the agent used up its turns, and what it left is escalated",
+    StopReason.BUDGET_TOKENS: "the agent used up its tokens, and what it left is escalated",
+    StopReason.BUDGET_COST: "the agent used up its money, and what it left is escalated",
+    StopReason.BLOCKED: "the totals reconcile, but a dispute could not be delivered",
+}
+SHOWN = 10  # of a list that may be long
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def summary(report: Report) -> Iterator[str]:
+    yield f"Batch {report.batch_id}: {report.stop_reason} ({ENDINGS[report.stop_reason]})"
+    statuses = ", ".join(f"{report.statuses[status]:,} {status}" for status in Status)
+    paid = ", recorded as already paid" if report.history else ""
+    yield f"  {counted(report.statuses.total(), 'invoice')}{paid}: {statuses}"
+    yield from (f"  {line}" for line in money_table(report.totals))
+    if report.usage.turns:
+        usage = report.usage
+        yield f"  The agent took {counted(usage.turns, 'turn')}, {usage.tokens:,} tokens and {usage.cost_usd} USD."
+    yield from _listed("Failed check: ", report.failures)
+    yield from _listed("Not done yet: ", report.remaining)
+    yield from _listed("Still being written, so left for the next run: ", report.waiting)
+    yield from _listed("", report.notes)
+    if needs := list(needs_a_person(report)):
+        yield "  Needs you:"
+        yield from (f"    {need}" for need in needs)
+
+
+def money_table(totals: Sequence[Totals]) -> Iterator[str]:
+    if totals:
+        yield f"{'':<8}{'billed':>16}{'approved':>16}{'disputed':>14}{'held':>14}"
+    for each in totals:
+        money = (
+            f"{pretty(each.billed):>16}{pretty(each.approved):>16}{pretty(each.disputed):>14}{pretty(each.held):>14}"
+        )
+        yield f"{each.currency or 'unknown':<8}{money}"
+    for each in totals:
+        if each.replaced:
+            yield f"{pretty(each.replaced, each.currency)} of this is on invoices that later ones have replaced."
+
+
+def needs_a_person(report: Report) -> Iterator[str]:
+    if awaiting := report.disputes[State.AWAITING_APPROVAL]:
+        yield f"{counted(awaiting, 'dispute')} to approve or decline"
+    if report.escalations:
+        by_count = sorted(report.escalations.items(), key=lambda each: (-each[1], each[0]))
+        reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in by_count)
+        yield f"{counted(report.escalations.total(), 'escalated invoice')} to decide: {reasons}"
+    if report.questions:
+        yield f"{counted(report.questions, 'question')} on disputes whose grounds have changed"
+    if report.undelivered:
+        yield f"{counted(report.undelivered, 'dispute')} not delivered"
+    if report.in_outbox:
+        yield f"{counted(report.in_outbox, 'dispute')} written to data/outbox/. These still need sending: recon mailed nothing"
+
+
+def next_command(reports: Sequence[Report]) -> str:
+    if any(report.remaining for report in reports):
+        return "recon run"
+    for report in reports:
+        if report.disputes[State.AWAITING_APPROVAL] or report.escalations or report.questions or report.undelivered:
+            return "recon queue"
+    return f"recon report {shlex.quote(reports[-1].batch_id)}"
+
+
+def write_text(report: Report, lines: Iterable[dict[str, Any]], out: TextIO) -> None:
+    out.writelines(f"{line}\n" for line in summary(report))
+    for line in lines:
+        if line["status"] != Status.MATCHED or line["findings"] or line["question"]:
+            out.write("\n" + "".join(f"{text}\n" for text in invoice_in_words(line)))
+
+
+def invoice_in_words(line: dict[str, Any]) -> Iterator[str]:
+    total = "no total" if line["total"] is None else pretty(Decimal(line["total"]), line["currency"])
+    outcome = line["status"]
+    if line["status"] == Status.DISPUTED:
+        state = line["dispute"]["state"].replace("_", " ") if line["dispute"] else "no dispute"
+        outcome = f"disputed for {pretty(Decimal(line['disputed_amount']))} ({state})"
+    elif line["reason"]:
+        outcome = f"escalated: {line['reason'].replace('_', ' ')}"
+    yield one_line(f"{line['key']}  {total}  {outcome}  [{line['file']}]")
+    told = [line["detail"], line["question"], (line["dispute"] or {}).get("problem")]
+    told += [
+        f"{each['reference'] or 'Invoice'}, {each['kind'].replace('_', ' ')}: billed {each['billed']}, "
+        f"expected {each['expected']}. {each['why']}"
+        for each in line["findings"]
+    ]
+    if line["resolution"]:
+        told.append(f"A person's decision: {line['resolution']}.")
+    if line["replaced_by"]:
+        told.append(f"Replaced by {line['replaced_by']}.")
+    yield from (f"    {one_line(text)}" for text in told if text)
+
+
+def _listed(lead: str, items: Sequence[str]) -> Iterator[str]:
+    yield from (f"  {lead}{one_line(item)}" for item in items[:SHOWN])
+    if len(items) > SHOWN:
+        yield f"  ... and {len(items) - SHOWN:,} more"

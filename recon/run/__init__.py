@@ -1,0 +1,1 @@
+"""The night: walking the inbox, reruns, the deadline and the schedule."""

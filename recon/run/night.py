@@ -1,0 +1,172 @@
+"""What a run has at hand, from its turn at the store to its verified reports."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from loguru import logger
+
+from recon.disputes.adapter import DisputeAdapter
+from recon.disputes.sender import Sender
+from recon.domain.problems import Problem, ReconError
+from recon.domain.reading import Hints
+from recon.domain.stop import Stop, StopReason
+from recon.reading.pool import ReaderPool
+from recon.reports.formats import file_report
+from recon.reports.report import Report, report_on
+from recon.run.deadline import next_time
+from recon.run.turn import our_turn
+from recon.settle import Change, Settler
+from recon.store import Session, Store, batches, disputes
+from recon.store.tables import RunRow, now
+from recon.telemetry import span
+from recon.workspace import Workspace
+
+# Told what is being worked on, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    stop: Stop = field(default_factory=Stop)  # with no deadline, that of the settings is used
+    dry_run: bool = False
+    workers: int | None = None
+    adapter: DisputeAdapter | None = None
+    progress: Progress = lambda what, done, total: None
+    scheduled_night: date | None = None
+
+
+@dataclass
+class Result:
+    reports: list[Report] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)  # to invoices that had outcomes before
+    warnings: list[Problem] = field(default_factory=list)
+    halt: StopReason | None = None  # set if it was stopped with work left that no batch shows
+
+    @property
+    def stop_reason(self) -> StopReason:
+        reasons = {self.halt, *(report.stop_reason for report in self.reports)}
+        return next((reason for reason in StopReason if reason in reasons), StopReason.VERIFIED)
+
+
+class Night(ExitStack):
+    def __init__(self, workspace: Workspace, store: Store, settler: Settler, options: Options, result: Result) -> None:
+        super().__init__()
+        self.workspace, self.store, self.settler = workspace, store, settler
+        self.options, self.stop, self.result = options, options.stop, result
+        self.sender = Sender(store, settler.gate, options.stop)
+        self.finished: set[str] = set()  # batches with nothing left to do if the run must stop now
+
+    @property
+    def workers(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.options.workers or cores or 1
+
+    def hints(self) -> Hints:
+        return self.settler.evidence.hints(layouts={})
+
+    @cached_property
+    def readers(self) -> ReaderPool:
+        return self.enter_context(
+            ReaderPool(self.hints(), self.workers, self.workspace.settings.reading.seconds_per_file)
+        )
+
+    def note(self, db: Session, changes: Sequence[Change]) -> None:
+        """Call it in the transaction that made them, so that their batches are verified and reported again."""
+        for batch_id in {change.batch_id for change in changes}:
+            batches.begin(db, batch_id)
+        self.result.changes += changes
+
+    def deliver(self, batch_id: str | None, *, patient: bool = False) -> None:
+        if self.options.dry_run:
+            return
+        with self.store.reading() as db:
+            waiting = disputes.to_deliver(db, batch_id)
+        self.sender.deliver((dispute_id for dispute_id, _ in waiting), patient=patient)
+
+    @property
+    def uses_agent(self) -> bool:
+        """A dry run sends nothing, to the model either."""
+        return self.workspace.settings.agent.enabled and not self.options.dry_run
+
+    def call_agent(self, batch_id: str | None, *, afresh: bool = False) -> None:
+        if self.uses_agent and not self.stop.due():
+            from recon.run.agent_phase import agent_phase
+
+            agent_phase(self, batch_id, afresh=afresh)
+
+    def close_batch(self, batch_id: str) -> Report:
+        with self.store.writing() as db:
+            batches.begin(db, batch_id).halt = None if batch_id in self.finished else self.stop.reason
+        with span("verify", batch=batch_id) as verifying, self.store.reading() as db:
+            report = report_on(db, self.workspace, batch_id)
+            verifying.set_attribute("stop_reason", report.stop_reason.value)
+            if not self.options.dry_run:
+                self._file(db, report)
+        with self.store.writing() as db:
+            batch = batches.get(db, batch_id)
+            assert batch
+            batch.stop_reason, batch.closed_at = report.stop_reason, now()
+            batch.unfinished = bool(batch.halt or not report.verified or report.undelivered or report.waiting)
+        logger.info("Batch {} ended as {}.", batch_id, report.stop_reason)
+        return report
+
+    def _file(self, db: Session, report: Report) -> None:
+        try:
+            file_report(db, self.workspace, report)
+        except OSError as error:
+            cause = f"the report of {report.batch_id} can't be written ({error.strerror})"
+            self.result.warnings.append(Problem("data/reports", None, cause, "`recon report` shows it.", False))
+
+
+def work_a_night(
+    workspace: Workspace, kind: str, options: Options, work: Callable[[Night], None], only: str | None = None
+) -> Result:
+    """Do the work, deliver the disputes, and verify each batch that was touched."""
+    stop, result = options.stop, Result()
+    stop.deadline = stop.deadline or next_time(workspace.settings.budget.deadline, workspace.settings.zone, now())
+    with ExitStack() as stack:
+        shared = stack.enter_context(Store.open(workspace, create=not options.dry_run))
+        store = stack.enter_context(our_turn(shared, stop, dry_run=options.dry_run))
+        if store is None:
+            return Result(halt=stop.reason)
+        stack.enter_context(_on_record(store, kind, options, result))
+        stack.enter_context(span("run", kind=kind))
+        settler = stack.enter_context(Settler.open(workspace, options.adapter, keep_index=not options.dry_run))
+        settler.evidence.check()
+        result.warnings += settler.evidence.problems()
+        night = stack.enter_context(Night(workspace, store, settler, options, result))
+
+        work(night)
+        with store.writing() as db:
+            for batch_id in {batch_id for _, batch_id in disputes.to_deliver(db, only)}:
+                batches.begin(db, batch_id)
+        night.deliver(only, patient=True)
+        with store.reading() as db:
+            touched = {only, *(change.batch_id for change in result.changes)}
+            unfinished = [each for each in batches.unfinished(db) if only is None or each in touched]
+        result.reports += [night.close_batch(batch_id) for batch_id in unfinished]
+    return result
+
+
+@contextmanager
+def _on_record(store: Store, kind: str, options: Options, result: Result) -> Iterator[None]:
+    assert options.stop.deadline
+    run = RunRow(kind=kind, night=options.scheduled_night, deadline=options.stop.deadline)
+    with store.writing() as db:
+        db.add(run)
+    try:
+        yield
+    except Exception as error:
+        run.error = str(error) if isinstance(error, ReconError) else f"{type(error).__name__}: {error}"
+        run.ended_at = now()
+        with suppress(ReconError), store.writing() as db:  # the store may be what failed
+            db.add(run)
+        raise
+    run.ended_at, run.stop_reason = now(), result.stop_reason
+    run.batch_ids = [report.batch_id for report in result.reports]
+    with store.writing() as db:
+        db.add(run)

@@ -1,0 +1,39 @@
+"""Escalations that only wait for a delivery record or a contract are tried again once those have changed."""
+
+from recon.audit import as_billed
+from recon.domain.decision import Reason
+from recon.run.night import Night
+from recon.settle.repeats import settled_twin
+from recon.store import invoices, ledger, readings
+from recon.telemetry import span
+
+WAITING_FOR_DATA = (
+    Reason.UNKNOWN_CARRIER, Reason.UNKNOWN_SHIPMENT, Reason.NOT_DELIVERED, Reason.NO_RATE, Reason.UNKNOWN_CHARGE,
+    Reason.NO_EVIDENCE, Reason.TAX_MISMATCH,
+)  # fmt: skip
+
+
+def retry_waiting(night: Night, batch_id: str | None) -> None:
+    _adopt_accepted(night)
+    today = night.settler.evidence.fingerprint
+    with night.store.reading() as db:
+        waiting = invoices.escalated_for(db, WAITING_FOR_DATA, batch_id=batch_id, evidence_other_than=today)
+    for done, invoice_pk in enumerate(waiting, 1):
+        if night.stop.due():
+            night.result.halt = night.stop.reason
+            return
+        with span("retry"), night.store.writing() as db:
+            night.note(db, night.settler.again(db, invoices.get(db, invoice_pk)))
+        night.options.progress("Earlier escalations", done, len(waiting))
+
+
+def _adopt_accepted(night: Night) -> None:
+    """An invoice accepted before its carrier had a contract joins that carrier's ledger, so that repeats are caught."""
+    evidence = night.settler.evidence
+    with night.store.writing() as db:
+        for row in invoices.accepted_without_carrier(db):
+            carrier = evidence.carriers.named_on(readings.header_of(row))
+            if carrier and not settled_twin(db, row, carrier.id):
+                row.carrier_id = carrier.id
+                ledger.drop(db, row)
+                ledger.add(db, row, as_billed(readings.invoice_of(db, row), carrier, evidence.deliveries))

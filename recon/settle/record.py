@@ -1,0 +1,81 @@
+"""Storing a decision, whether code or a person made it, with its charges, ledger entries and dispute."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from recon.disputes.gate import Gate, needs_approval
+from recon.domain.decision import Decision, Status
+from recon.domain.dispute import CONCEDED
+from recon.settle.corrections import inherit_dispute, retire
+from recon.settle.outcome import Change, write_decision
+from recon.settle.repeats import Repeats
+from recon.store import Session, claim, decisions, disputes, ledger, readings
+from recon.store.tables import InvoiceRow, now
+
+
+def record(
+    db: Session,
+    gate: Gate,
+    row: InvoiceRow,
+    decision: Decision,
+    repeats: Repeats,
+    changes: list[Change],
+    note: str = "",
+) -> set[str]:
+    """Returns the references for which invoices settled later may now be owed something else.
+
+    An invoice that is escalated after it was settled keeps its place and its ledger entries: it may have been paid.
+    """
+    if decision.status == Status.ESCALATED:
+        _write(db, gate, row, decision)
+        retire(db, repeats.reissues, row, changes)
+        return set()
+
+    originals, references = repeats.corrects, set()
+    had_place = any(each.place for each in (row, *originals))
+    old_billings = ledger.of_invoice(db, row) if row.place else []
+    is_new = row.id is None
+    if originals:
+        db.add(row)
+        db.flush()  # they must leave before the correction can take their number
+        references = retire(db, originals, row, changes)
+    if row.place is None:
+        row.place = min((each.place for each in originals if each.place), default=None) or claim.next_place(db)
+        row.settled_at = now()
+    _write(db, gate, row, decision)
+    if not is_new:
+        ledger.drop(db, row)
+    ledger.add(db, row, decision.billings)
+    retire(db, repeats.reissues, row, changes)
+    inherit_dispute(db, originals, row)
+
+    dispute = disputes.of_invoice(db, row) if had_place else None
+    if dispute and dispute.state in CONCEDED:
+        ledger.concede(db, row)
+    if decision.status == Status.DISPUTED and not dispute:
+        _raise_dispute(db, gate, row, decision, originals, note)
+    if had_place and (billings := ledger.of_invoice(db, row)) != old_billings:
+        references |= ledger.references_in([*billings, *old_billings])
+    return references
+
+
+def _write(db: Session, gate: Gate, row: InvoiceRow, decision: Decision) -> None:
+    if row.id is not None:
+        readings.drop_charges(db, row)
+    write_decision(row, decision)
+    contract = gate.contract(row)
+    if contract and contract.dispute_days:
+        row.claim_by = (row.invoice_date or row.created_at.date()) + timedelta(days=contract.dispute_days)
+    db.add(row)
+    db.flush()
+    readings.add_charges(db, row, decision.invoice.charges, decision.kinds)
+
+
+def _raise_dispute(
+    db: Session, gate: Gate, row: InvoiceRow, decision: Decision, originals: Sequence[InvoiceRow], note: str
+) -> None:
+    dispute = gate.draft(db, row, note)
+    untried_layout = row.layout and not decisions.layout_is_trusted(db, row.layout)
+    overrules_a_person = any(original.resolution for original in originals)
+    if not (needs_approval(dispute, decision.limits) or untried_layout or overrules_a_person):
+        gate.queue(dispute, row)

@@ -1,0 +1,94 @@
+"""A batch as a whole, for reports and verification. Rows are streamed, so memory doesn't grow with the batch."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import and_, func, select
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col
+
+from recon.domain.dispute import State
+from recon.store.disputes import HOLDS_ITS_KEY
+from recon.store.tables import BillingRow, ChargeRow, DisputeRow, FileRow, InvoiceRow
+
+_ID = col(InvoiceRow.id)
+
+
+def by_outcome(db: Session, batch_id: str) -> Sequence[Any]:
+    """Counts and sums by currency, status, reason and whether anyone need still look."""
+    groups = (
+        col(InvoiceRow.currency),
+        col(InvoiceRow.status),
+        col(InvoiceRow.reason),
+        col(InvoiceRow.resolution).is_not(None).label("resolved"),
+        col(InvoiceRow.replaced_by).is_not(None).label("replaced"),
+    )
+    figures = (
+        func.count().label("invoices"),
+        func.count(col(InvoiceRow.question)).label("questions"),
+        func.sum(InvoiceRow.total).label("total"),
+        func.sum(InvoiceRow.disputed_amount).label("disputed"),
+    )
+    query = select(*groups, *figures).where(col(InvoiceRow.batch_id) == batch_id).group_by(*groups)
+    return db.connection().execute(query).all()
+
+
+def by_dispute_state(db: Session, batch_id: str) -> Sequence[Any]:
+    groups = col(DisputeRow.state), col(DisputeRow.channel)
+    figures = func.count().label("disputes"), func.max(DisputeRow.problem).label("problem")
+    query = select(*groups, *figures).join(InvoiceRow).where(col(InvoiceRow.batch_id) == batch_id).group_by(*groups)
+    return db.connection().execute(query).all()
+
+
+def lines(db: Session, batch_id: str) -> Iterator[Any]:
+    """Each invoice's columns, with its file's name and its dispute, in the order of the batch."""
+    replacement = aliased(InvoiceRow)
+    query = (
+        select(
+            InvoiceRow,
+            col(FileRow.name).label("file"),
+            col(replacement.key).label("replacement"),
+            *(col(each).label(f"dispute_{col(each).key}") for each in (
+                DisputeRow.key, DisputeRow.state, DisputeRow.reference, DisputeRow.amount, DisputeRow.channel,
+                DisputeRow.problem, DisputeRow.recovered,
+            )),
+        )
+        .select_from(InvoiceRow)
+        .join(FileRow, col(FileRow.id) == InvoiceRow.file_id)
+        .outerjoin(replacement, col(replacement.id) == InvoiceRow.replaced_by)
+        .outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == _ID, HOLDS_ITS_KEY))
+        .where(col(InvoiceRow.batch_id) == batch_id)
+        .order_by(col(FileRow.name), col(FileRow.id), col(InvoiceRow.position), col(InvoiceRow.part))
+    )  # fmt: skip
+    return iter(db.connection().execute(query, execution_options={"yield_per": 500}))
+
+
+def sums(db: Session, batch_id: str) -> Iterator[Any]:
+    """Each invoice's stated figures beside those summed from its charges, ledger entries and disputes."""
+
+    def of_disputes(figure: Any) -> Any:
+        live = col(DisputeRow.state) != State.WITHDRAWN.value
+        return select(figure).where(col(DisputeRow.invoice_pk) == _ID, live).scalar_subquery()
+
+    charged = select(func.sum(ChargeRow.amount)).where(col(ChargeRow.invoice_pk) == _ID)
+    overcharged = select(func.sum(BillingRow.overcharge)).where(col(BillingRow.invoice_pk) == _ID)
+    stated = (
+        InvoiceRow.key, InvoiceRow.status, InvoiceRow.currency, InvoiceRow.total, InvoiceRow.printed_total,
+        InvoiceRow.disputed_amount, InvoiceRow.disputed_tax, InvoiceRow.resolution, InvoiceRow.replaced_by,
+        InvoiceRow.file_id, InvoiceRow.position,
+    )  # fmt: skip
+    query = select(
+        *(col(each) for each in stated),
+        charged.scalar_subquery().label("charged"),
+        overcharged.scalar_subquery().label("overcharged"),
+        of_disputes(func.count()).label("disputes"),
+        of_disputes(func.sum(DisputeRow.amount)).label("claimed"),
+        of_disputes(func.max(DisputeRow.key)).label("dispute_key"),
+    ).where(col(InvoiceRow.batch_id) == batch_id)
+    return iter(db.connection().execute(query, execution_options={"yield_per": 500}))
+
+
+def files_short_of_outcomes(db: Session, batch_id: str) -> Sequence[str]:
+    outcomes = select(func.count()).where(col(InvoiceRow.file_id) == FileRow.id, col(InvoiceRow.part) == 0)
+    query = select(col(FileRow.name)).where(col(FileRow.batch_id) == batch_id)
+    return db.connection().scalars(query.where(outcomes.scalar_subquery() != FileRow.invoice_count)).all()
