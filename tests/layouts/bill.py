@@ -28,6 +28,7 @@ class Line:
     amount: Decimal
     note: str = ""  # follows the name, such as a percentage
     quantity: int = 1
+    share: tuple[Decimal, Decimal] | None = None  # the amount that it is a percentage of, and that percentage
 
     @property
     def text(self):
@@ -87,7 +88,7 @@ def make_bill(style):
     form = style.pick("invoice number", _NUMBERS)
     bill = Bill(
         carrier=f"{style.pick('carrier', CARRIERS)} {style.pick('trade', style.country.trades)}",
-        number=style.digits(form),
+        number=shipments[0].reference if style.has("pro_is_number") else style.digits(form),
         original=style.digits(form) if style.has("credit_note", "correction") else None,
         issued=issued,
         due=None if style.has("credit_note") or chance.random() < 0.2 else issued + timedelta(chance.choice((14, 30))),
@@ -154,7 +155,8 @@ def _lines(style, weight):
     for kind in chance.sample(offered, min(len(offered), chance.choice((0, 0, 1, 1, 2)))):
         quantity = chance.randint(1, 3) if kind in ("detention", "stop_off") else 1
         price = cents(Decimal(style.pick(f"price {kind}", range(30, 400, 5))) / 4)
-        lines.append(Line(kind, style.word(kind), price * quantity, quantity=quantity))
+        waived = style.has("waived_charge") and chance.random() < 0.5
+        lines.append(Line(kind, style.word(kind), ZERO if waived else price * quantity, quantity=quantity))
     if style.has("unknown_charge") and chance.random() < 0.6:
         lines.append(Line(None, style.word("unknown"), _amount(style, 8, 90)))
     if style.has("tax_per_shipment"):
@@ -166,7 +168,13 @@ def _lines(style, weight):
 
 def _share(style, kind, base, percent):
     note = style.pick("share", ("", "{}", "{}", "({})", "@ {}")).format(style.percent(percent))
-    return Line(kind, style.word(kind), percent_of(base, percent), note)
+    return Line(
+        kind,
+        style.word(kind),
+        percent_of(base, percent),
+        "" if style.has("rate_basis") else note,
+        share=(abs(base), percent),
+    )
 
 
 def _dressed(style, line):

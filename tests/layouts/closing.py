@@ -69,6 +69,13 @@ def small_print(paper, style, bill):
             "ACH 000000000 / ##########" if style.unit == "lb" else f"IBAN {style.country_code}00 #### #### #### ####"
         )
         paper.paragraph(f"{style.word('remit')}: {bill.carrier}   {style.digits(bank)}", size=size)
+    if style.has("aging"):
+        late = [Decimal(style.chance.randint(0, 300000)).scaleb(-2) for _ in range(2)]
+        ages = [f"{days} {style.word('days')}" for days in ("0-30", "31-60", "61+")] + [style.word("balance")]
+        paper.need(5)
+        paper.down()
+        amounts = (bill.total, *late, bill.total + sum(late))
+        labels_above(paper, list(zip(ages, map(style.money, amounts), strict=True)), boxed=True)
     if style.has("payment_stub"):
         paper.need(9)
         paper.down(2)
@@ -79,10 +86,16 @@ def small_print(paper, style, bill):
         labels_above(paper, [(style.word(number_label(style)), bill.number), due, (style.word("enclosed"), "")], True)
 
 
-def page_numbers(paper, style):
+def margins(paper, style, bill):
+    """What every page carries: its number, and the carrier's name where the letterhead is at the foot."""
     paper.y = style.pick("page number height", (paper.height - 30, paper.height - 30, 20))
     for at in range(len(paper.sheets)):
         paper.put(paper.right, style.word("page").format(at + 1, len(paper.sheets)), align="right", sheet=at)
+    if style.has("name_in_footer"):
+        paper.y = paper.height - 44
+        for at in range(len(paper.sheets)):
+            address = f"{bill.carrier} · {style.country.street.format(210)} · {style.country.towns[0]}"
+            paper.put(paper.width / 2, address, size=7, align="centre", sheet=at)
 
 
 def supporting_pages(paper, style, bill):

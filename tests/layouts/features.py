@@ -21,6 +21,8 @@ HABITS = {
     "several_invoices": 0.08, "supporting_pages": 0.12, "payment_stub": 0.2, "logo": 0.08, "number_in_title": 0.12,
     "mainframe": 0.15, "dot_leaders": 0.1, "landscape": 0.12, "rotated": 0.08, "fake_bold": 0.12, "watermark": 0.05,
     "drawn_out_of_order": 0.15, "drawn_by_letter": 0.06, "uneven_thousands": 0.1, "currency_on_lines": 0.25,
+    "pro_is_number": 0.35, "waived_charge": 0.08, "rate_basis": 0.3, "total_column": 0.25, "reference_centred": 0.15,
+    "facts_last": 0.15, "parties": 0.25, "aging": 0.06, "name_in_footer": 0.07,
 }  # fmt: skip
 
 _LISTS = {"reference_before", "reference_after", "reference_in_subtotal"}
@@ -29,6 +31,7 @@ _FLOWING = {*_ROW_A_CHARGE, "reference_beside", "gross_discount_net"}
 # A habit is dropped unless the file has one of these.
 NEEDS = {
     "many_pages": {*BODIES, *HELD_OUT_BODIES} - {"freight_bill"},
+    "subtotals": set(BODIES) - {"freight_bill", "reference_in_description", "reference_in_subtotal"},
     "split_blocks": _FLOWING,
     "carried_forward": {*_FLOWING, "grid", "charges_side_by_side"},
     "wrapped_cells": _FLOWING,
@@ -39,6 +42,13 @@ NEEDS = {
     "tax_per_shipment": _FLOWING,
     "mainframe": {*_LISTS, "ledger", "freight_bill", "charges_side_by_side"},
     "dot_leaders": _LISTS,
+    "pro_is_number": {"freight_bill"},
+    "waived_charge": _FLOWING,
+    "rate_basis": {*_LISTS, "ledger"},
+    "total_column": {"ledger"},
+    "reference_centred": {"ledger"},
+    "facts_last": {"ledger"},
+    "parties": {"reference_before", "charges_side_by_side"},
 }
 # A habit is dropped if the file has one of these.
 EXCLUDES = {
@@ -50,7 +60,12 @@ EXCLUDES = {
     "payment_stub": {"credit_note", "older_balance", "prepayment"},
     "invoice_fee": {"credit_note"},
     "totals_across": {"older_balance", "prepayment", "invoice_fee", "several_taxes"},
-    "logo": {"mainframe"},
+    "logo": {"mainframe", "name_in_footer"},
+    "rate_basis": {"quantity_and_rate", "credit_note"},
+    "total_column": {"debit_and_credit", "tax_codes", "quantity_and_rate", "rate_basis"},
+    "reference_centred": {"many_pages", "related_shipments"},
+    "pro_is_number": {"credit_note", "correction"},
+    "aging": {"credit_note", "older_balance", "prepayment"},
     "watermark": {"mainframe"},
 }
 # The second of each pair goes with the first only in held-out seeds.

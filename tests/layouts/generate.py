@@ -55,7 +55,7 @@ def _lay_out(style, bill):
     if not style.has("totals_first"):
         closing.totals(paper, style, bill)
     closing.small_print(paper, style, bill)
-    closing.page_numbers(paper, style)
+    closing.margins(paper, style, bill)
     if style.has("supporting_pages"):
         closing.supporting_pages(paper, style, bill)
     return paper

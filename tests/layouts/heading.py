@@ -59,14 +59,15 @@ def _letterhead(paper, style, bill):
     x = {"left": paper.left, "right": paper.right, "centre": paper.width / 2}[align]
     if style.has("logo"):
         paper.sheets[-1].logo = (bill.carrier.split()[0], x, paper.y - 22)
-    else:
+    elif not style.has("name_in_footer"):
         paper.put(x, bill.carrier, bold=True, size=style.pick("name size", (11, 13, 15)), align=align)
     title_beside = align == "left" and style.flip("title beside") and paper.measure(title, True, 13) < 210
     if title_beside:
         paper.put(paper.right, title, bold=True, size=13, align="right")
     paper.down(0.4)
     phone = country.phone.format(style.pick("phone", range(10, 100)))
-    for line in (f"{country.street.format(210)}, {country.towns[0]}", f"Tel. {phone}   billing@example.com"):
+    contact = (f"{country.street.format(210)}, {country.towns[0]}", f"Tel. {phone}   billing@example.com")
+    for line in () if style.has("name_in_footer") else contact:
         paper.down()
         paper.put(x, line, align=align)
     if not title_beside:
@@ -110,7 +111,8 @@ def _beside(paper, style, fields, left, right):
 
 
 def _in_rows(paper, style, fields, form):
-    across = 2 if form == "running" else 4
+    widest = max(paper.measure(value) for _, value in fields)
+    across = 2 if form == "running" else min(5, int((paper.right - paper.left) / (max(widest, 90) + 15)))
     for at in range(0, len(fields), across):
         row = fields[at : at + across]
         if form == "running":

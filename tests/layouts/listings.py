@@ -5,6 +5,9 @@ from itertools import count, zip_longest
 from recon.domain.invoice import DISCOUNT, LINEHAUL
 from tests.layouts.table import Block, Column, Row, Table
 
+# Some sound like charges, as real ones do.
+_CONSIGNEES = ("Example Stores 114", "Example Fuel Systems", "Example Discount Tire", "Example Residential Care")
+
 
 def facts(style, shipment):
     """What is said of a shipment, by key, the reference first."""
@@ -36,11 +39,16 @@ def fact_rows(style, shipment):
     said = [f"{style.label(key)} {value}" for key, value in facts(style, shipment).items()]
     joint = style.pick("joint", ("   ", "   ", " / ", ", ", " | "))
     bold = style.flip("bold facts")
-    return [Row(text=joint.join(said[at : at + 3]), bold=bold and at == 0) for at in range(0, len(said), 3)]
+    rows = [Row(text=joint.join(said[at : at + 3]), bold=bold and at == 0) for at in range(0, len(said), 3)]
+    if style.has("parties"):
+        street, phone = (form.format(style.digits("%#")) for form in (style.country.street, style.country.phone))
+        party = style.chance.choice(_CONSIGNEES)
+        rows.append(Row(text=f"{style.label('consignee')} {party}, {street}, {shipment.destination}, Tel. {phone}"))
+    return rows
 
 
 def _charge_columns(style):
-    figures = ("quantity", "rate", "amount", "credit", "tax_code")
+    figures = ("basis", "quantity", "rate", "amount", "credit", "tax_code", "shipment_total")
     headings = {key: style.word(key) for key in figures}
     if style.has("debit_and_credit"):
         headings["amount"] = style.word("debit")
@@ -57,6 +65,8 @@ def _charge_row(style, line, **more):
     if style.has("quantity_and_rate") and line.kind != DISCOUNT:
         quantity = style.number(line.quantity, style.pick("quantity places", (0, 0, 2, 3)))
         cells |= {"quantity": quantity, "rate": style.money(line.amount / line.quantity)}
+    if style.has("rate_basis") and line.share:
+        cells |= {"basis": style.number(line.share[0]), "rate": style.percent(line.share[1])}
     if style.has("tax_codes") and not style.has("several_taxes", "tax_per_shipment"):
         cells["tax_code"] = style.pick("tax code", ("A", "1", "S", f"{style.country.taxes[0]}%"))
     return Row(cells | more, amount=line.amount)
@@ -80,12 +90,20 @@ def ledger(paper, style, bill):
     for shipment in bill.shipments:
         known = facts(style, shipment)
         again = style.pick("repeated facts", ({}, {}, {"reference": shipment.reference}, known))
-        rows = [_charge_row(style, line, **(again if at else known)) for at, line in enumerate(shipment.lines)]
-        blocks.append(Block(rows + _related(style, shipment) + _subtotal(style, shipment), name(style, shipment)))
+        said = [known, *[again] * (len(shipment.lines) - 1)]
+        if style.has("reference_centred"):  # as in a merged cell
+            said = [known if at == (len(said) - 1) // 2 else {} for at in range(len(said))]
+        subtotal = _subtotal(style, shipment)
+        if style.has("total_column"):
+            said[-1], subtotal = said[-1] | {"shipment_total": style.money(shipment.total)}, []
+        rows = [_charge_row(style, line, **cells) for line, cells in zip(shipment.lines, said, strict=True)]
+        blocks.append(Block(rows + _related(style, shipment) + subtotal, name(style, shipment)))
     columns = fact_columns(style)
-    if style.has("mainframe", "quantity_and_rate"):
+    if style.has("mainframe", "quantity_and_rate", "rate_basis", "total_column"):
         columns = columns[:3]
-    Table(paper, columns + _charge_columns(style), blocks).draw()
+    description, *figures = _charge_columns(style)
+    columns = [description, *columns] if style.has("facts_last") else [*columns, description]
+    Table(paper, columns + figures, blocks).draw()
 
 
 def reference_before(paper, style, bill):

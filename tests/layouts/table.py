@@ -42,6 +42,7 @@ class Table:
         paper = self.paper
         paper.need(6 + self._height(self.blocks[0].rows))
         self._heading()
+        parted = any(len(block.rows) > 1 for block in self.blocks)
         for block in self.blocks:
             if not paper.fits(2 + self._height(block.rows[: 2 if self.style.has("split_blocks") else None])):
                 self._turn_page()
@@ -52,11 +53,11 @@ class Table:
                         self._row(Row(text=f"{block.continued} ({self.style.word('continued')})"))
                 self._row(row)
                 self.carried += row.amount
-            if len(block.rows) > 1 and self.lines == "rules":
+            if parted and self.lines == "rules":
                 paper.rule()
-            elif len(block.rows) > 1:
+            elif parted:
                 paper.down(0.6)
-        if self.lines != "rules" or len(self.blocks[-1].rows) == 1:
+        if self.lines != "rules" or not parted:
             paper.rule()
 
     def _fit(self):

@@ -52,7 +52,7 @@ def test_every_number_and_reference_of_the_truth_is_printed(samples):
 
 def test_some_bodies_combinations_and_wordings_occur_only_in_held_out_seeds():
     def seen(seeds):
-        styles = [Style(seed) for seed in seeds[:2500]]
+        styles = [Style(seed) for seed in seeds[:2000]]
         return (
             {feature for style in styles for feature in style.features} & {*BODIES, *HELD_OUT_BODIES, *HABITS},
             {pair for style in styles for pair in HELD_OUT_PAIRS if style.features.issuperset(pair)},

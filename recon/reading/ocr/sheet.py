@@ -78,4 +78,4 @@ def _words(sheet: Pixels, strip: Strip, scale: float) -> Iterator[Word]:
 
 def _lookalikes_mended(text: str) -> str:
     """Many typefaces draw I, l and 1 alike. Only plain words are mended, never a number or a reference."""
-    return re.sub(r"^[I1](?=bs?\.?$)|(?<=[a-z]{2})I$", "l", text)
+    return re.sub(r"^(?:Il?|lI|1)(?=bs?\.?$)|(?<=[a-z]{2})I$", "l", text)

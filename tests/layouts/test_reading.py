@@ -1,0 +1,18 @@
+"""The reader on a fixed sample of generated layouts. `python -m benchmarks.layouts` measures a larger one."""
+
+import pytest
+
+from recon.reading import read_bytes
+from tests.layouts.features import DEVELOPMENT
+from tests.layouts.generate import generate
+from tests.layouts.verdict import WRONG, judge
+
+
+@pytest.fixture(scope="module")
+def verdicts():
+    samples = {seed: generate(seed) for seed in DEVELOPMENT[:40]}
+    return {seed: judge(each.invoices, read_bytes(each.content, "a.pdf", each.hints)) for seed, each in samples.items()}
+
+
+def test_no_false_reading_is_proved(verdicts):
+    assert {seed: why for seed, (outcome, why) in verdicts.items() if outcome == WRONG} == {}
