@@ -85,7 +85,7 @@ class _Lookup:
         """The cells that could be meant: the unused first, and from the right, where a line's own amount stands."""
         line = self._printout.line(number)
         sizes = {abs(value) for value in (parse_number(text, "."), parse_number(text, ",")) if value is not None}
-        found = [cell for cell in line.amounts if abs(cell.amount or 0) in sizes] if line else []
+        found = [cell for cell in line.amounts if abs(cell.amount or 0) in sizes or cell.text == text] if line else []
         if not found:
             self._misses.append(f"The amount {text!r} does not stand on line {number}.")
         return sorted(reversed(found), key=lambda cell: cell in self._used)

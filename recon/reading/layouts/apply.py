@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from recon.domain.invoice import TAX, Invoice
+from recon.domain.invoice import BUILT_IN_KINDS, TAX, Invoice
 from recon.domain.references import canonical
+from recon.reading.layouts.check_amounts import may_describe
 from recon.reading.layouts.check_references import closing_line, owners
-from recon.reading.layouts.layout import Field, Layout, References
+from recon.reading.layouts.layout import Field, Layout, Name, References
 from recon.reading.layouts.lines import Cell, Line
 from recon.reading.layouts.look import titles_of
 from recon.reading.layouts.marks import MarkedCharge, Marks
-from recon.reading.layouts.printout import Printout, bare, find, folded, shape
+from recon.reading.layouts.printout import Printout, bare, find, folded, identifiers_in, shape
 from recon.reading.layouts.proof import prove
 from recon.reading.layouts.roles import NOT_BILLED
-from recon.reading.vocabulary import kind_of, role_of
+from recon.reading.vocabulary import kind_of, names_a_charge, role_of
 from recon.text.dates import is_date
 
 _SAME_START = 4  # points
@@ -23,7 +24,7 @@ _MOST_WORDS_IN_A_DATE = 5
 
 def read_with(layout: Layout, lines: Sequence[Line]) -> tuple[Invoice, ...]:
     """The document's invoices if every one of them is proved, and else none."""
-    if not any(find(line, layout.carrier) for line in lines if line.page is lines[0].page):
+    if titles_of(lines) != layout.titles or not _carrier(layout.carrier, lines):
         return ()
     invoices = []
     for printout in _invoices_in(layout, lines):
@@ -38,18 +39,27 @@ def read_with(layout: Layout, lines: Sequence[Line]) -> tuple[Invoice, ...]:
 
 
 def marks_by(layout: Layout, printout: Printout) -> Marks | None:
-    carrier = next((found for line in printout.lines if (found := find(line, layout.carrier))), None)
+    carrier = _carrier(layout.carrier, printout.lines)
     number = next(_numbers(layout.number, printout), None)
     totals = [cell for cell in _values(layout.total, printout) if cell.amount is not None]
     if not (carrier and number and totals) or titles_of(printout.lines) != layout.titles:
         return None
     total = totals[-1]  # an earlier one with the same label is a shipment's or a page's
     references = _references(layout.references, printout, number) if layout.references else []
+    if references and references[0].line < total.line:  # after the total come delivery receipts, which quote them too
+        references = [reference for reference in references if reference.line <= total.line]
     charges = list(_charges(layout, printout, total))
     if layout.references and references:
+        charges = _without_summaries(charges, references, total)
         charges = _with_references(charges, references, layout.references, printout)
     dates = (_date(field, printout) for field in (layout.invoice_date, layout.due_date))
     return Marks(carrier, number, total, tuple(charges), *dates)
+
+
+def _carrier(name: Name, lines: Sequence[Line]) -> Cell | None:
+    """In its own place: another carrier with the same billing software may mention it."""
+    mentions = filter(None, (find(line, name.text) for line in lines))
+    return next((found for found in mentions if abs(found.left - name.left) <= _SAME_START), None)
 
 
 def _invoices_in(layout: Layout, lines: Sequence[Line]) -> list[Printout]:
@@ -109,35 +119,60 @@ def _references(place: References, printout: Printout, number: Cell) -> list[Cel
 
 def _charges(layout: Layout, printout: Printout, total: Cell) -> Iterator[MarkedCharge]:
     for line in printout.lines:
-        amounts = [cell for cell in line.amounts if cell.amount and cell != total]
-        headings = [printout.heading(cell) for cell in line.amounts] if layout.charge_headings else []
-        label = line.cells[0].text if line.cells[0].is_wording else ""
-        is_row = len(line.cells) > 2 or not label
-        if is_row and set(map(folded, headings)) & set(layout.charge_headings) and _is_charge(layout, label):
-            yield from (MarkedCharge(c, None, None) for c in amounts if _is_charge(layout, printout.heading(c)))
-            continue
-        for cell in amounts:
-            description = _description(layout, printout, cell)
-            if description and _is_charge(layout, description.text):
+        is_row = _is_row_of_charges(layout, printout, line)
+        described = {cell: _description(layout, printout, cell, is_row=is_row) for cell in line.amounts}
+        last = {description: cell for cell, description in described.items()}  # a base or a rate comes before it
+        for cell, description in described.items():
+            wording = description.text if description else printout.heading(cell) if is_row else ""
+            is_its_amount = description is None or last[description] == cell
+            if cell.amount and cell != total and is_its_amount and wording and _is_charge(layout, wording):
                 yield MarkedCharge(cell, description, None)
 
 
-def _description(layout: Layout, printout: Printout, amount: Cell) -> Cell | None:
+def _is_row_of_charges(layout: Layout, printout: Printout, line: Line) -> bool:
+    """In a table with a column a charge. Its foot, which sums each column, is no such row."""
+    if not layout.charge_headings or not _is_charge(layout, line.cells[0].text if line.cells[0].is_wording else ""):
+        return False
+    has_reference = any(any(identifiers_in(cell)) for cell in line.cells) or not line.cells[0].is_wording
+    return has_reference and any(folded(printout.heading(cell)) in layout.charge_headings for cell in line.amounts)
+
+
+def _description(layout: Layout, printout: Printout, amount: Cell, *, is_row: bool) -> Cell | None:
     columns = [column for column in layout.charge_lines if amount.overlaps(column.left, column.right)]
-    for column in columns:
+    for column in sorted(columns, key=lambda column: abs(column.description_line)):
         line = printout.line(amount.line + column.description_line)
-        if line and (column.description_line == 0 or not line.amounts):
-            for cell in line.cells:
-                if cell.is_wording and any(abs(cell.left - x) <= _SAME_START for x in column.description_starts):
-                    return cell
-    # The example may have had no tax, and a description may be indented or centred.
-    nearest = next((cell for cell in printout.cells_before(amount) if cell.is_wording), None)
-    in_place = columns or amount.overlaps(layout.total.left, layout.total.right)
-    return nearest if nearest and in_place and kind_of(nearest.text) else None
+        for cell in reversed(line.cells if line else ()):
+            is_in_place = any(abs(cell.left - start) <= _SAME_START for start in column.description_starts)
+            is_near = cell.left < amount.left if cell.line == amount.line else may_describe(printout, cell, amount)
+            if is_in_place and is_near and cell.is_wording:
+                return cell
+    # The example may have had no tax and no extra charge, and a description may be indented or centred.
+    before = printout.cells_before(amount)
+    nearest = next((cell for cell in (before[:1] if is_row else before) if cell.is_wording), None)
+    if nearest is None or not names_a_charge(nearest.text):
+        return None
+    if layout.charge_headings:
+        return None if is_row and kind_of(printout.heading(amount)) else nearest
+    return nearest if columns or amount.overlaps(layout.total.left, layout.total.right) else None
 
 
 def _is_charge(layout: Layout, wording: str) -> bool:
     return role_of(wording) not in NOT_BILLED and folded(wording) not in layout.not_charges
+
+
+def _without_summaries(charges: list[MarkedCharge], references: list[Cell], total: Cell) -> list[MarkedCharge]:
+    """A summary repeats the shipments' charges by kind, on the other side of the total. Taxes and fees stay."""
+    is_total_first = total.line < references[0].line
+
+    def is_detail(charge: MarkedCharge) -> bool:
+        return (charge.amount.line > total.line) == is_total_first
+
+    def what(charge: MarkedCharge) -> str:
+        text = charge.description.text if charge.description else ""
+        return kind_of(text) or folded(text)
+
+    repeated = {what(charge) for charge in charges if is_detail(charge)} | (set(BUILT_IN_KINDS) - {TAX})
+    return [charge for charge in charges if is_detail(charge) or what(charge) not in repeated]
 
 
 def _with_references(
@@ -146,9 +181,11 @@ def _with_references(
     closing = closing_line(printout, charges, references[-1])
     several = len({canonical(bare(cell)) for cell in references}) > 1
     found = []
-    for charge, owner in zip(charges, owners(references, (each.amount for each in charges), place.side), strict=True):
-        is_tax = charge.description is not None and kind_of(charge.description.text) == TAX
+    for charge, owner in zip(charges, owners(references, [each.amount for each in charges], place.side), strict=True):
+        kind = kind_of(charge.description.text if charge.description else printout.heading(charge.amount))
         is_below = closing is not None and charge.amount.line > closing
-        is_the_invoices = (is_below and several) or (is_tax and charge.amount.line > references[-1].line)
+        is_the_invoices = (is_below and (several or kind is None)) or (
+            kind == TAX and charge.amount.line > references[-1].line
+        )
         found.append(replace(charge, reference=None if is_the_invoices else owner))
     return found

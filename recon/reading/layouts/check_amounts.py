@@ -11,7 +11,7 @@ from recon.domain.money import ZERO, add
 from recon.reading.layouts.lines import Cell
 from recon.reading.layouts.marks import MarkedCharge, Marks
 from recon.reading.layouts.printout import Printout
-from recon.reading.layouts.roles import NOT_BILLED, OF_THE_ACCOUNT, SUMS, TOTALS, role_of_amount
+from recon.reading.layouts.roles import NOT_BILLED, OF_THE_ACCOUNT, SUMS, TOTALS, role_of_amount, supporting_pages
 from recon.reading.vocabulary import Role, kind_of, role_of
 
 _MOST_BALANCES = 6
@@ -24,12 +24,20 @@ def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> I
     for cell, times in Counter([marks.total, *(charge.amount for charge in marks.charges)]).items():
         if times > 1:
             yield f"{_place(cell)} is printed once, but was used {times} times."
-    if role_of_amount(printout, marks.total) in (Role.CARRIED, *OF_THE_ACCOUNT):
-        yield f"{_place(marks.total)} is labelled as a running sum or an old balance, not as the invoice's total."
+    if _is_labelled_otherwise(printout, marks.total):
+        yield f"{_place(marks.total)} is labelled as a subtotal or an old balance, not as the invoice's total."
     yield from _descriptions(printout, marks, charges)
     if marks.charges:
         for cell in _unexplained(printout, marks, charges):
             yield f"{_place(cell)} is not among the charges, and is no sum of them."
+
+
+def _is_labelled_otherwise(printout: Printout, total: Cell) -> bool:
+    role = role_of_amount(printout, total)
+    if role == Role.SUBTOTAL:  # "Net total" is the total where there is no tax
+        totals = {cell.amount for cell in printout.amounts if role_of_amount(printout, cell) in TOTALS}
+        return bool(totals) and total.amount not in totals
+    return role in (Role.CARRIED, *OF_THE_ACCOUNT)
 
 
 def _descriptions(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[str]:
@@ -55,22 +63,35 @@ def _describes(printout: Printout, marked: MarkedCharge, kind: str | None, *, al
         return False
     if marked.description is None or marked.description.line == marked.amount.line:
         return True
-    wrapped_onto = printout.line_of(marked.description)
-    return abs(wrapped_onto.number - marked.amount.line) == 1 and not wrapped_onto.amounts
+    return may_describe(printout, marked.description, marked.amount)
+
+
+def may_describe(printout: Printout, wording: Cell, amount: Cell) -> bool:
+    """From a neighbouring line: only if it stands right over the amount, or its own line has no amount to describe."""
+    is_over = wording.line == amount.line - 1 and wording.overlaps(amount.left, amount.right)
+    return is_over or (abs(wording.line - amount.line) == 1 and not printout.line_of(wording).amounts)
 
 
 def _unexplained(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[Cell]:
     used = {marks.total, *(marked.amount for marked in marks.charges)}
-    rest = {cell: role_of_amount(printout, cell) for cell in printout.amounts if cell.amount and cell not in used}
+    attached = supporting_pages(printout) - {printout.line_of(cell).page.number for cell in used}
+    printed = (cell for line in printout.lines if line.page.number not in attached for cell in line.amounts)
+    rest = {cell: role_of_amount(printout, cell) for cell in printed if cell.amount and cell not in used}
     sums = _Sums(marks, charges)
     balances = _balances(rest, marks)
     with_balances = {
         abs(add((marks.total.amount or ZERO, *choice)))
         for choice in product(*((ZERO, size, -size) for size in list(balances.values())[:_MOST_BALANCES]))
     }
+    charged_lines = {marked.amount.line for marked in marks.charges}
+    tax_lines = {m.amount.line for m, charge in zip(marks.charges, charges, strict=True) if charge.kind == TAX}
     for cell in _that_matter(printout, marks, rest):
-        names_a_kind = bool(kind_of(printout.wording_before(cell)))
-        if not (cell in balances or _size(cell) in with_balances or sums.explain(cell, of_several=names_a_kind)):
+        label = printout.wording_before(cell)
+        is_named = cell.line not in charged_lines and rest[cell] == Role.CHARGE and kind_of(label) is not None
+        is_tax_base = cell.line in tax_lines and kind_of(label) == TAX
+        may_be_due = not is_named and rest[cell] != Role.INVOICE_TOTAL
+        is_balance = cell in balances or (may_be_due and _size(cell) in with_balances)
+        if not (is_balance or is_tax_base or sums.explain(cell, named_as_a_charge=is_named)):
             yield cell
 
 
@@ -83,7 +104,7 @@ def _that_matter(printout: Printout, marks: Marks, rest: dict[Cell, Role]) -> It
     for cell, role in rest.items():
         heading = printout.heading(cell) if cell.line in by_heading else ""
         among_charges = first <= cell.line <= last
-        if (
+        if (cell.line in by_heading or role not in (Role.ASIDE, Role.INCLUDED_TAX)) and (
             any(cell.overlaps(*column) for column in columns)
             or kind_of(heading)
             or role_of(heading) in SUMS
@@ -95,7 +116,7 @@ def _that_matter(printout: Printout, marks: Marks, rest: dict[Cell, Role]) -> It
 def _balances(rest: dict[Cell, Role], marks: Marks) -> dict[Cell, Decimal]:
     """Old balances and payments: labelled so, or standing apart from the charges and cancelling each other."""
     first, last = marks.charges[0].amount.line, marks.charges[-1].amount.line
-    apart = {cell for cell in rest if not first - 1 <= cell.line <= last + 1}
+    apart = {cell for cell, role in rest.items() if role == Role.CHARGE and not first - 1 <= cell.line <= last + 1}
     cancelled = {-cell.amount for cell in apart if cell.amount}
     return {
         cell: _size(cell)
@@ -109,26 +130,28 @@ class _Sums:
 
     def __init__(self, marks: Marks, charges: Sequence[Charge]) -> None:
         self._places = [(marked.amount.line, marked.amount.left) for marked in marks.charges]
+        self._shipments = [marked.amount.line for marked in marks.charges if marked.reference] or [0]
         self._running = list(accumulate((charge.amount for charge in charges), initial=ZERO))
         self._reached_after: dict[Decimal, list[int]] = {}
         for count, reached in enumerate(self._running):
             self._reached_after.setdefault(reached, []).append(count)
         groups: dict[object, Decimal] = {}
         for charge in charges:
-            for group in ("all", charge.kind, ("wording", charge.description), ("is tax", charge.kind == TAX)):
+            is_tax, has_shipment = charge.kind == TAX, charge.reference is not None
+            for group in ("all", charge.kind, charge.description, is_tax, (has_shipment,), (has_shipment, is_tax)):
                 groups[group] = groups.get(group, ZERO) + charge.amount
         self._summaries = {abs(amount) for amount in groups.values()}
 
-    def explain(self, cell: Cell, *, of_several: bool) -> bool:
+    def explain(self, cell: Cell, *, named_as_a_charge: bool) -> bool:
         """Whether it is the sum of the charges just before it or just after it, or sums up the whole invoice."""
         here, amount = bisect_left(self._places, (cell.line, cell.left)), cell.amount or ZERO
-        fewest = 2 if of_several else 1
+        fewest = 2 if named_as_a_charge else 1  # or the same charge twice would pass for its own subtotal
         starts = self._reached_after.get(self._running[here] - amount, ())
         ends = self._reached_after.get(self._running[here] + amount, ())
         if any(start <= here - fewest for start in starts) or any(end >= here + fewest for end in ends):
             return True
-        is_apart = here == 0 or here == len(self._places) or amount == self._running[-1]
-        return is_apart and abs(amount) in self._summaries
+        is_among_shipments = self._shipments[0] - 1 <= cell.line <= self._shipments[-1] + 1
+        return abs(amount) in self._summaries and not (named_as_a_charge and is_among_shipments)
 
 
 def _size(cell: Cell) -> Decimal:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from recon.domain.invoice import LINEHAUL, TAX, Charge
@@ -14,8 +14,10 @@ from recon.reading.layouts.printout import Printout, bare, shape
 from recon.reading.layouts.roles import role_of_amount
 from recon.reading.vocabulary import Role
 
-Side = Literal["before", "after"]  # where a reference stands, seen from its charges; beside them counts as both
-SIDES: tuple[Side, ...] = ("before", "after")
+# Where a reference stands among its charges: with or above the first, on a fixed later line, with or below the last.
+Side = Literal["before", "inside", "after"]
+SIDES: tuple[Side, ...] = ("before", "after", "inside")
+_DEEPEST_INSIDE = 3  # lines
 
 
 def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[str]:
@@ -34,13 +36,15 @@ def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> I
     yield from _outside_the_shipments(printout, marks, charges, printed)
 
 
-def owners(references: Sequence[Cell], amounts: Iterable[Cell], side: Side) -> list[Cell | None]:
-    """For each amount, the nearest reference on that side. The references are in the order printed."""
+def owners(references: Sequence[Cell], amounts: Sequence[Cell], side: Side) -> list[Cell | None]:
+    """For each amount, the nearest reference on that side. Both are in the order printed."""
     lines = [reference.line for reference in references]
-    if side == "before":
-        nearest = [bisect_right(lines, amount.line) - 1 for amount in amounts]
-    else:
+    if side == "after":
         nearest = [bisect_left(lines, amount.line) for amount in amounts]
+    else:
+        depths = (lines[0] - amount.line for amount in amounts if side == "inside")
+        depth = next((depth for depth in depths if 0 <= depth <= _DEEPEST_INSIDE), 0)
+        nearest = [bisect_right(lines, amount.line + depth) - 1 for amount in amounts]
     return [references[index] if 0 <= index < len(references) else None for index in nearest]
 
 
@@ -77,10 +81,10 @@ def _sides_that_fit(printout: Printout, marks: Marks, charges: Sequence[Charge],
     owned = [(marked, charge) for marked, charge in zip(marks.charges, charges, strict=True) if marked.reference]
     possible = set()
     for side in SIDES:
-        found = owners(printed, (marked.amount for marked, _ in owned), side)
+        found = owners(printed, [marked.amount for marked, _ in owned], side)
         if all(found):
             possible.add(tuple(_name(cell) for cell in found if cell))
-    if len(possible) > 1:  # a last or first shipment of one line: either side would do, so the kinds must tell
+    if len(possible) > 1:  # the lines allow more than one grouping, so the kinds must tell
         possible = {names for names in possible if _linehaul_leads(names, [charge.kind for _, charge in owned])}
     return possible == {tuple(canonical(charge.reference or "") for _, charge in owned)}
 

@@ -17,6 +17,10 @@ class Column(BaseModel, frozen=True):
     right: int
 
 
+class Name(Column, frozen=True):
+    text: str  # as printed
+
+
 class Field(Column, frozen=True):
     """One value, found by its label."""
 
@@ -43,7 +47,7 @@ class ChargeLines(Column, frozen=True):
 
 class Layout(BaseModel, frozen=True):
     version: Literal[1] = 1
-    carrier: str  # as printed
+    carrier: Name
     titles: tuple[str, ...]  # a credit note on the same form has another, in whatever language
     number: Field
     total: Field

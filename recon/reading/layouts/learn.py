@@ -23,7 +23,7 @@ def learn(printout: Printout, marks: Marks) -> Layout | None:
         return None  # nothing would tie the layout to one carrier
     wanted = _essence(prove(printout, marks))
     fixed = {
-        "carrier": marks.carrier.text,
+        "carrier": _span([marks.carrier]) | {"text": marks.carrier.text},
         "titles": titles_of(printout.lines),
         "invoice_date": next(_fields(printout, marks.invoice_date), None),
         "due_date": next(_fields(printout, marks.due_date), None),
@@ -42,9 +42,11 @@ def learn(printout: Printout, marks: Marks) -> Layout | None:
 
 
 def _essence(invoice: Invoice) -> object:
-    """All that the audit decides on. It treats a tax alike whichever shipment it is given to."""
-    charges = [(c.description, c.amount, c.kind != TAX and canonical(c.reference or "")) for c in invoice.charges]
-    return invoice.proved, invoice.number, invoice.total, [charge for charge in charges if charge[1]]
+    """All that the audit decides on. A tax may be given to any shipment or none, and so may a fee if there is one shipment."""
+    shipments = {canonical(charge.reference) for charge in invoice.charges if charge.reference}
+    free = (TAX,) if len(shipments) > 1 else (TAX, None)
+    charges = [(c.description, c.amount, c.kind in free or canonical(c.reference or "")) for c in invoice.charges]
+    return invoice.proved, invoice.number, invoice.total, shipments, charges
 
 
 def _fields(printout: Printout, value: Cell | None) -> Iterator[Field]:
@@ -78,7 +80,9 @@ def _references(printout: Printout, marks: Marks) -> Iterator[References | None]
     if len(headings) == 1:
         first = min(cells, key=lambda cell: cell.line)
         ways.insert(0 if _is_under_its_heading(printout, first) else len(ways), {"heading": headings[0]})
-    for way, side in product([*ways, {}], SIDES):
+    is_beside_charges = {cell.line for cell in cells} <= {charge.amount.line for charge in marks.charges}
+    sides = sorted(SIDES, key=lambda side: is_beside_charges and side == "after")
+    for way, side in product([*ways, {}], sides):
         yield References.model_validate(_span(cells) | way | {"side": side, "shapes": sorted(set(map(shape, cells)))})
 
 

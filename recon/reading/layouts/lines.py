@@ -133,7 +133,7 @@ def _cells(line: int, run: list[Word], mark: DecimalMark | None) -> list[Cell]:
 
 def _amount_at_end(line: int, run: list[Word], mark: DecimalMark | None) -> Cell | None:
     for count in range(min(len(run), _MOST_WORDS_IN_AN_AMOUNT), 0, -1):
-        text = " ".join(word.text for word in run[-count:])
+        text = " ".join(word.text for word in run[-count:]).replace("./.", "-")  # German books' "less"
         if is_number(text) and (_CENTS.search(text) or currency_in(text)):
             try:
                 amount = parse_number(text, mark)

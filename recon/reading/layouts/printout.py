@@ -9,7 +9,7 @@ from recon.reading.layouts.lines import Cell, Line
 from recon.reading.vocabulary.terms import tokens
 from recon.text.dates import find_dates
 
-_PUNCTUATION = ".,;:()[]"
+_PUNCTUATION = ".,;:()[] "
 _IDENTIFIER_WORD = re.compile(r"\(?(?=\S*\d)[^\W_][\w/-]*(?:\.\d{3,}[\w/-]*)*[.,;:)]?")
 _SHORTEST_IDENTIFIER = 5
 
@@ -91,10 +91,12 @@ def bare(cell: Cell) -> str:
 def find(line: Line, text: str) -> Cell | None:
     """Whole words on the line that spell the text, but for case, spaces, dashes and the punctuation around them."""
     wanted, words = canonical(text.strip().strip(_PUNCTUATION)), line.words
-    for start in range(len(words) if wanted else 0):
+    if not wanted or wanted not in canonical(line.text):
+        return None
+    for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):
             found = Cell(line.number, words[start:end])
-            if canonical(bare(found)) == wanted and canonical(words[start].text):
+            if canonical(bare(found)) == wanted and canonical(words[start].text.strip(_PUNCTUATION)):
                 return found
             if not wanted.startswith(canonical(bare(found))):
                 break

@@ -17,10 +17,10 @@ from recon.reading.layouts.marks import MarkedCharge, Marks
 from recon.reading.layouts.printout import Printout, bare
 from recon.reading.layouts.roles import (
     corrected_number,
-    is_another_number,
     is_commodity_line,
     is_correction,
     is_credit_note,
+    may_be_the_invoices_number,
 )
 from recon.reading.vocabulary import kind_of
 from recon.text.dates import AmbiguousDate, DateOrder, find_dates, infer_order, parse_date
@@ -37,8 +37,8 @@ def prove(printout: Printout, marks: Marks, date_order: DateOrder | None = None)
         *check_amounts.objections(printout, marks, charges),
         *check_references.objections(printout, marks, charges),
     ]
-    if is_another_number(printout, marks.number):
-        doubts.append(f"{bare(marks.number)} is labelled as some other number than the invoice's.")
+    if not may_be_the_invoices_number(printout, marks.number):
+        doubts.append(f"{bare(marks.number)} is not labelled as the invoice's number.")
     if total > 0 and is_credit_note(printout):  # many print their amounts without a sign
         total, charges = -total, [replace(charge, amount=-charge.amount) for charge in charges]
     order = order_of_dates(printout) or date_order

@@ -1,8 +1,9 @@
 """What the vocabulary makes of a document's labels. The proof must also hold where it knows none of them."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import groupby, takewhile
 
+from recon.domain.references import canonical
 from recon.reading.layouts.lines import Cell, Line
 from recon.reading.layouts.printout import Printout, bare, identifiers_in
 from recon.reading.vocabulary import UNKNOWN, Meanings, Role, meanings_of, names_a_charge, role_of
@@ -20,11 +21,26 @@ def role_of_amount(printout: Printout, amount: Cell) -> Role:
     return role if role != Role.CHARGE or names_a_charge(beside) else role_of(printout.label_above(amount))
 
 
-def is_another_number(printout: Printout, number: Cell) -> bool:
-    """Whether it is labelled as the number of an account, an order or the like."""
-    labels = [meanings_of(label) for label in (printout.label_before(number), printout.label_above(number))]
-    known = [says for says in labels if UNKNOWN not in says]
-    return any("other_number" in says for says in known) and not any("invoice" in says for says in labels)
+def may_be_the_invoices_number(printout: Printout, number: Cell) -> bool:
+    """No sum shows a wrong number, and with one an invoice that came before would be paid again."""
+    first_page = printout.lines[0].page
+    candidates = [cell for cell in printout.identifiers if printout.line_of(cell).page is first_page]
+    labelled = {canonical(bare(cell)) for cell in candidates if _names_the_invoice(_label_of(printout, cell))}
+    says = _label_of(printout, number)
+    if _names_the_invoice(says) or canonical(bare(number)) in labelled:
+        return True
+    # In a language that we don't know, it must at least have a label, and none that we know for something else.
+    return not labelled and bool(says) and (UNKNOWN in says or not says & {"other_number", "replaces", "date"})
+
+
+def _label_of(printout: Printout, value: Cell) -> Meanings:
+    labels = [meanings_of(label) for label in (printout.label_before(value), printout.label_above(value)) if label]
+    return min(labels, key=lambda says: UNKNOWN in says, default=frozenset())
+
+
+def _names_the_invoice(says: Meanings) -> bool:
+    is_another = says & {UNKNOWN, "other_number", "related", "replaces", "previous", "date", "recipient"}
+    return bool(says & {"invoice", "document", "credit_note"}) and not is_another
 
 
 def is_commodity_line(printout: Printout, line: Line, description: str) -> bool:
@@ -32,6 +48,16 @@ def is_commodity_line(printout: Printout, line: Line, description: str) -> bool:
     figures = [meanings_of(printout.heading(cell)) for cell in line.cells[:-1] if cell.text[0].isdigit() or cell.amount]
     has_both = any("weight" in says for says in figures) and any("rate" in says for says in figures)
     return has_both and not names_a_charge(description) and not meanings_of(description) & {"amount", "sundry"}
+
+
+def supporting_pages(printout: Printout) -> set[int]:
+    """Those that open with a title such as "Delivery receipt"."""
+    titles = {number: list(lines)[:3] for number, lines in groupby(printout.lines, key=lambda line: line.page.number)}
+    return {
+        number
+        for number, lines in titles.items()
+        if any(meanings_of(cell.text) == {"supporting"} for line in lines for cell in line.cells)
+    }
 
 
 def is_credit_note(printout: Printout) -> bool:
