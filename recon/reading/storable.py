@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from recon.domain.invoice import Charge, Invoice
-from recon.domain.money import is_money
+from recon.domain.money import CENT, cents, is_money
 from recon.domain.reading import Reading
 from recon.reading.limits import MAX_TEXT
 
@@ -46,7 +46,7 @@ def _invoice(invoice: Invoice) -> Invoice:
         doubts[_MOST_DOUBTS:] = [f"And {len(doubts) - _MOST_DOUBTS:,} more."]
     return replace(
         invoice,
-        total=total,
+        total=None if total is None else cents(total),
         charges=tuple(charges),
         doubts=tuple(map(clean, doubts)),
         carrier_clues=tuple(map(clean, invoice.carrier_clues)),
@@ -57,11 +57,12 @@ def _invoice(invoice: Invoice) -> Invoice:
 def _charge(charge: Charge) -> Charge:
     texts = (charge.description, charge.reference, charge.code, charge.freight_class, *charge.other_references)
     together = "".join(filter(None, texts))
-    if len(together) <= MAX_TEXT and together.isprintable():
+    if len(together) <= MAX_TEXT and together.isprintable() and charge.amount.same_quantum(CENT):
         return charge
     return replace(
         charge,
         description=clean(charge.description),
+        amount=cents(charge.amount),
         other_references=tuple(map(clean, charge.other_references)),
         **_cleaned(charge, "reference", "code", "freight_class"),
     )
