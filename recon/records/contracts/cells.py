@@ -28,6 +28,7 @@ class Source:
     sheet: str | None = None
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
+    weight_unit: str = "lb"
     postcode_digits: int | None = None
 
 
@@ -36,7 +37,6 @@ class Table:
 
     def __init__(self, source: Source, sheet: Sheet, header: Header) -> None:
         self.source, self.header, self.columns = source, header, header.columns
-        self.titles = sheet.rows[: header.index]
         # A long table is often printed with its header again on each page.
         self.rows = [row for row in sheet.rows[header.index + 1 :] if row.cells != header.row.cells]
         self._delimiter = sheet.delimiter

@@ -64,6 +64,10 @@ class ContractFile:
         priced = {kind for _, terms in self._all_terms() for kind in terms.accessorials}
         for kind in sorted(priced & {LINEHAUL, DISCOUNT, FUEL, TAX}):
             self.note(("accessorials", kind), f"{kind} is not an accessorial", "Give the charge another name.")
+        for kind, terms in keys.accessorials.items():
+            if terms.minimum and terms.per_hundredweight is None and terms.per_hour is None:
+                mend = "Add `per_hundredweight` or `per_hour`, or give the price as `flat`."
+                self.note(("accessorials", kind), "`minimum` has no effect here", mend)
         for kind in sorted(keys.account_fees.keys() & {*priced, *BUILT_IN_KINDS}):
             self.note(("account_fees", kind), f"{kind} is a shipment's charge", "Give the account fee another name.")
         known = sorted({*BUILT_IN_KINDS, *priced, *keys.account_fees})
@@ -154,7 +158,7 @@ class ContractFile:
         table = self._source(keys.table, (*at, "table"))
         return Fuel(
             index=self._shelf.index(index) if index else None,
-            table=self._shelf.fuel_table(table) if table else None,
+            table=self._shelf.fuel_table(table, keys.method) if table else None,
             also_on=frozenset(keys.also_on),
             **keys.model_dump(exclude={"index", "table", "also_on", "names"}, exclude_none=True),
         )
@@ -175,7 +179,8 @@ class ContractFile:
             self.note(key, f"there is no file {file!r}", mend)
             return None
         keys = self._keys
-        return Source(path, self._shelf.shown(path), sheet, keys.decimal_mark, keys.date_order, postcode_digits)
+        shown = self._shelf.shown(path)
+        return Source(path, shown, sheet, keys.decimal_mark, keys.date_order, keys.weight_unit, postcode_digits)
 
 
 def _over(usual: Keys | None, own: Keys | None, rivals: frozenset[str]) -> Keys | None:

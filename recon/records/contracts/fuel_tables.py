@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 from recon.domain.tariff import Point, Steps
-from recon.domain.terms import FuelIndex
+from recon.domain.terms import FuelIndex, FuelMethod
 from recon.records.contracts.cells import Source, Table, open_table
 from recon.text.tables import Row
 
@@ -32,7 +32,7 @@ def read_index(source: Source) -> FuelIndex:
     return FuelIndex(source.shown_as, Steps(prices))
 
 
-def read_fuel_table(source: Source) -> Steps[Decimal]:
+def read_fuel_table(source: Source, method: FuelMethod) -> Steps[Decimal]:
     table = open_table(source, _TABLE, lambda found: len(found) == 2, "`from_price` and `value`")
     prices, amounts = table.columns["from_price"], table.columns["value"]
     table.learn_numbers([prices, amounts])
@@ -40,6 +40,12 @@ def read_fuel_table(source: Source) -> Steps[Decimal]:
     values: dict[Decimal, Decimal] = {}
     for row in table.data():
         _enter(table, row, values, table.number(row, prices, "from_price"), table.number(row, amounts, "value"))
+    signed = any("%" in row.cell(amounts) for row in table.rows)
+    if method == "percent" and not signed and 0 < max(values.values(), default=0) < 1:
+        mend = "Write 28.5 or 28.5%, not 0.285; if they really are below 1%, add the % sign."
+        table.note(table.header.row, "its percentages seem to be fractions", mend)
+    elif method == "per_mile" and signed:
+        table.note(table.header.row, "it has percentages, and the fuel's method is per_mile", 'Set method = "percent".')
     table.check(values)
     return Steps(values)
 

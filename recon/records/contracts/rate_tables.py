@@ -52,6 +52,8 @@ def read_rates(source: Source, method: LinehaulMethod, zoned: bool) -> tuple[Lan
     for other in {"from_weight", "up_to_weight", "weight"} & table.columns.keys() if weights is None else ():
         mend = f"Name the column `{breaks}`" if breaks else "Remove the column"
         table.note(table.header.row, f"the method {method} has no use for `{other}`", f"{mend}, or change the method.")
+    if weights is not None:
+        _check_unit(table, weights)
     if "zone" in table.columns and not zoned:
         table.note(table.header.row, "its rates go by zone", "Name a zone chart with `zones` in [linehaul].")
     grid = _grid(table, by_zone=zoned and "zone" not in table.columns, has_weights=weights is not None or not breaks)
@@ -84,6 +86,14 @@ def read_zones(source: Source) -> tuple[LaneTable[str], list[Problem]]:
                 _enter(table, row, rows, served, _NO_BREAK, label(row.cell(position)))
     table.check(rows)
     return LaneTable(source.shown_as, rows), _warnings(table, rows, services)
+
+
+def _check_unit(table: Table, weights: int) -> None:
+    ours = table.source.weight_unit
+    other = "kg" if ours == "lb" else "lb"
+    if any(other in cell.lower() for cell in {row.cell(weights) for row in (table.header.row, *table.rows)}):
+        cause = f"its weights are in {other}, and the contract's in {ours}"
+        table.note(table.header.row, cause, f'Set weight_unit = "{other}", or convert the table.')
 
 
 def _spare(table: Table) -> dict[int, str]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from recon.domain.problems import BadInput, Problem
 from recon.domain.tariff import LaneTable, Steps
-from recon.domain.terms import FuelIndex, LinehaulMethod
+from recon.domain.terms import FuelIndex, FuelMethod, LinehaulMethod
 from recon.records.contracts.cells import Source
 from recon.records.contracts.fuel_tables import read_fuel_table, read_index
 from recon.records.contracts.rate_tables import read_rates, read_zones
@@ -35,8 +35,8 @@ class Shelf:
     def index(self, source: Source) -> FuelIndex | None:
         return self._once(("index", source), lambda: (read_index(source), []))
 
-    def fuel_table(self, source: Source) -> Steps[Decimal] | None:
-        return self._once(("fuel", source), lambda: (read_fuel_table(source), []))
+    def fuel_table(self, source: Source, method: FuelMethod) -> Steps[Decimal] | None:
+        return self._once(("fuel", source, method), lambda: (read_fuel_table(source, method), []))
 
     def _once(self, key: Hashable, read: Callable[[], tuple[Read, list[Problem]]]) -> Read | None:
         if key not in self._read:
