@@ -11,6 +11,11 @@ from recon.text.toml import load_toml
 SETTINGS_FILE = "data/recon.toml"
 
 
+def root_of(folder: Path | str | None) -> Path:
+    """`folder`, else RECON_WORKSPACE, else the current folder."""
+    return Path(folder or os.environ.get("RECON_WORKSPACE") or ".").absolute()
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
@@ -18,8 +23,7 @@ class Workspace:
 
     @classmethod
     def open(cls, root: Path | str | None = None) -> "Workspace":
-        """The workspace in `root`, else in RECON_WORKSPACE, else in the current folder."""
-        folder = Path(root or os.environ.get("RECON_WORKSPACE") or ".").absolute()
+        folder = root_of(root)
         if not (folder / "data").is_dir():
             raise ReconError(
                 f"{folder} is not a workspace: it has no data/ folder. "

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from recon.disputes.adapter import DisputeAdapter, NotSent
-from recon.domain.contract import Contract
+from recon.domain.contract import Contract, DisputeTerms
 from recon.workspace import Workspace
 
 
@@ -22,11 +22,11 @@ class Channels(ExitStack):
     def route(self, contract: Contract | None) -> Route:
         if self._custom is not None:
             return Route("custom", "")
-        own = contract and contract.disputes
-        portal = (own and own.portal) or self._workspace.settings.disputes.portal
-        if portal and (own and own.channel) in (None, "portal"):
+        own = contract.disputes if contract else DisputeTerms()
+        portal = own.portal or self._workspace.settings.disputes.portal
+        if portal and own.channel in (None, "portal"):
             return Route("portal", portal)
-        return Route("outbox", (contract and contract.dispute_email) or "")
+        return Route("outbox", (contract.dispute_email if contract else None) or "")
 
     def adapter(self, route: Route) -> DisputeAdapter:
         if route not in self._adapters:

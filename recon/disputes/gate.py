@@ -61,14 +61,12 @@ class Gate:
 
     def limits(self, row: InvoiceRow) -> Limits:
         contract = self.contract(row)
-        return contract.limits(self.settings.limits) if contract else self.settings.limits
+        return contract.disputes.limits(self.settings.limits) if contract else self.settings.limits
 
     def contract(self, row: InvoiceRow) -> Contract | None:
         """The one whose terms of business hold for the invoice as a whole."""
-        carrier = self.carriers.get(row.carrier_id) if row.carrier_id else None
-        if carrier is None:
-            return None
-        return (row.invoice_date and carrier.contract_on(row.invoice_date)) or carrier.latest
+        carrier = self.carriers.get(row.carrier_id)
+        return carrier.nearest(row.invoice_date) if carrier else None
 
 
 def needs_approval(dispute: DisputeRow, limits: Limits) -> bool:

@@ -38,16 +38,14 @@ class Report:
     statuses: Counter[str]
     escalations: Counter[str]  # those still open, by reason
     disputes: Counter[str]  # by state
+    undelivered: int
     in_outbox: int  # written as mails, for a person to send
     questions: int
     notes: list[str]
 
-    @property
-    def undelivered(self) -> int:
-        return sum(self.disputes[state] for state in UNDELIVERED)
 
-
-def report_on(db: Session, workspace: Workspace, batch_id: str) -> Report:
+def report_on(db: Session, workspace: Workspace, batch_id: str, *, dry_run: bool = False) -> Report:
+    """After a dry run, which sends nothing, a queued dispute doesn't count as undelivered."""
     batch = batches.get(db, batch_id)
     if batch is None:
         latest = ", ".join(each.id for each in batches.every(db)[-5:])
@@ -64,7 +62,7 @@ def report_on(db: Session, workspace: Workspace, batch_id: str) -> Report:
             escalations[group.reason] += group.invoices
     for group in states:
         by_state[group.state] += group.disputes
-    stuck = [group for group in states if group.state in UNDELIVERED]
+    stuck = [group for group in states if group.state in UNDELIVERED and not (dry_run and group.state == State.QUEUED)]
 
     unverified = None if verification.holds else StopReason.UNVERIFIED
     reason = batch.halt or unverified or batch.agent_stop or (StopReason.BLOCKED if stuck else StopReason.VERIFIED)
@@ -82,6 +80,7 @@ def report_on(db: Session, workspace: Workspace, batch_id: str) -> Report:
         statuses=statuses,
         escalations=escalations,
         disputes=by_state,
+        undelivered=sum(group.disputes for group in stuck),
         in_outbox=sum(each.disputes for each in states if (each.state, each.channel) == (State.SUBMITTED, "outbox")),
         questions=sum(group.questions for group in groups),
         notes=[*batch.notes, *sorted({group.problem for group in stuck if group.problem})],

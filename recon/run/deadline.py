@@ -1,13 +1,8 @@
-"""The instant at which a run stops, and the signals that stop it sooner."""
+"""The instant at which a run stops."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from recon.domain.problems import ReconError
-from recon.domain.stop import Stop
 from recon.settings.section import clock_time
 
 
@@ -29,21 +24,3 @@ def parse_deadline(text: str, zone: tzinfo, now: datetime) -> datetime:
         return (instant if instant.tzinfo else instant.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, OverflowError):
         raise ReconError(f"--deadline {text} is not a time. Write 05:00, or 2026-11-02T05:00.") from None
-
-
-@contextmanager
-def stopping_on_signals(stop: Stop) -> Iterator[None]:
-    """Ctrl-C and SIGTERM end the run at its next checkpoint."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def interrupt(*_: object) -> None:
-        stop.interrupted = True
-
-    before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -1,7 +1,7 @@
 """What a run has at hand, from its turn at the store to its verified reports."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -58,6 +58,7 @@ class Night(ExitStack):
         self.workspace, self.store, self.settler = workspace, store, settler
         self.options, self.stop, self.result = options, options.stop, result
         self.sender = Sender(store, settler.gate, options.stop)
+        self.scope: set[str] | None = None  # the batches to deliver and verify; None for all that are unfinished
         self.finished: set[str] = set()  # batches with nothing left to do if the run must stop now
 
     @property
@@ -78,13 +79,15 @@ class Night(ExitStack):
         """Call it in the transaction that made them, so that their batches are verified and reported again."""
         for batch_id in {change.batch_id for change in changes}:
             batches.begin(db, batch_id)
+            if self.scope is not None:
+                self.scope.add(batch_id)
         self.result.changes += changes
 
-    def deliver(self, batch_id: str | None, *, patient: bool = False) -> None:
+    def deliver(self, batch_ids: Collection[str] | None, *, patient: bool = False) -> None:
         if self.options.dry_run:
             return
         with self.store.reading() as db:
-            waiting = disputes.to_deliver(db, batch_id)
+            waiting = disputes.to_deliver(db, batch_ids)
         self.sender.deliver((dispute_id for dispute_id, _ in waiting), patient=patient)
 
     @property
@@ -98,11 +101,11 @@ class Night(ExitStack):
 
             agent_phase(self, batch_id, afresh=afresh)
 
-    def close_batch(self, batch_id: str) -> Report:
+    def close_batch(self, batch_id: str, halt: StopReason | None) -> Report:
         with self.store.writing() as db:
-            batches.begin(db, batch_id).halt = None if batch_id in self.finished else self.stop.reason
+            batches.begin(db, batch_id).halt = None if batch_id in self.finished else halt
         with span("verify", batch=batch_id) as verifying, self.store.reading() as db:
-            report = report_on(db, self.workspace, batch_id)
+            report = report_on(db, self.workspace, batch_id, dry_run=self.options.dry_run)
             verifying.set_attribute("stop_reason", report.stop_reason.value)
             if not self.options.dry_run:
                 self._file(db, report)
@@ -122,9 +125,7 @@ class Night(ExitStack):
             self.result.warnings.append(Problem("data/reports", None, cause, "`recon report` shows it.", False))
 
 
-def work_a_night(
-    workspace: Workspace, kind: str, options: Options, work: Callable[[Night], None], only: str | None = None
-) -> Result:
+def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callable[[Night], None]) -> Result:
     """Do the work, deliver the disputes, and verify each batch that was touched."""
     stop, result = options.stop, Result()
     stop.deadline = stop.deadline or next_time(workspace.settings.budget.deadline, workspace.settings.zone, now())
@@ -142,13 +143,13 @@ def work_a_night(
 
         work(night)
         with store.writing() as db:
-            for batch_id in {batch_id for _, batch_id in disputes.to_deliver(db, only)}:
+            for batch_id in {batch_id for _, batch_id in disputes.to_deliver(db, night.scope)}:
                 batches.begin(db, batch_id)
-        night.deliver(only, patient=True)
+        night.deliver(night.scope, patient=True)
         with store.reading() as db:
-            touched = {only, *(change.batch_id for change in result.changes)}
-            unfinished = [each for each in batches.unfinished(db) if only is None or each in touched]
-        result.reports += [night.close_batch(batch_id) for batch_id in unfinished]
+            unfinished = [each for each in batches.unfinished(db) if night.scope is None or each in night.scope]
+        halt = stop.reason
+        result.reports += [night.close_batch(batch_id, halt) for batch_id in unfinished]
     return result
 
 

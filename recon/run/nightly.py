@@ -19,6 +19,7 @@ def run(
         raise Refused("Name the batch that holds the invoices already paid: recon run BATCH --history")
 
     def work(night: Night) -> None:
+        night.scope = None if batch_id is None else {batch_id}
         tonight = night.options.scheduled_night or now().astimezone(workspace.settings.zone).date()
         with night.store.reading() as db:
             walks = plan(db, workspace, tonight.isoformat(), batch_id)
@@ -32,12 +33,12 @@ def run(
                 break
             with span("batch", batch=walk.batch_id):
                 walk_batch(night, walk)
-                night.deliver(walk.batch_id)
+                night.deliver([walk.batch_id])
             if not night.stop.due() and not night.uses_agent:
                 night.finished.add(walk.batch_id)
         night.call_agent(batch_id)
 
-    return work_a_night(workspace, "history" if history else "run", options or Options(), work, batch_id)
+    return work_a_night(workspace, "history" if history else "run", options or Options(), work)
 
 
 def _begin(db: Session, walk: Walk, history: bool) -> None:

@@ -31,7 +31,8 @@ def rerun(
             if batch_id is not None and batches.get(db, batch_id) is None:
                 raise Refused(f"No batch named {batch_id} has been run, so there is nothing to rerun.")
             chosen = invoices.to_decide_again(db, batch_id, _carrier_id(night, carrier), since)
-            for each in {batch for _, batch in chosen} | ({batch_id} if batch_id else set()):
+            night.scope = {batch_id} if batch_id else {batch for _, batch in chosen}
+            for each in night.scope:
                 batch = batches.begin(db, each)
                 # The agent's budget starts afresh.
                 batch.turns, batch.tokens, batch.cost_microusd, batch.agent_stop, batch.notes = 0, 0, 0, None, []
@@ -39,7 +40,7 @@ def rerun(
         for each in sorted({batch for _, batch in chosen}):
             night.call_agent(each, afresh=True)
 
-    return work_a_night(workspace, "rerun", options or Options(), work, batch_id)
+    return work_a_night(workspace, "rerun", options or Options(), work)
 
 
 def _carrier_id(night: Night, wanted: str | None) -> str | None:

@@ -62,10 +62,6 @@ class Store:
         except DBAPIError as error:
             raise explained(self.engine, error) from error
 
-    @property
-    def rehearsing(self) -> bool:
-        return self._rehearsal is not None
-
     def fenced(self, epoch: int) -> "Store":
         return replace(self, epoch=epoch)
 

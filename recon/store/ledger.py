@@ -39,9 +39,10 @@ def history(db: Session, carrier_id: str, in_place: Sequence[InvoiceRow], refere
     return [_billing(each) for each in (*earlier, *(each for each in theirs if each.invoice_pk in fixed))]
 
 
-def elsewhere(db: Session, row: InvoiceRow, references: Collection[str]) -> list[Billing]:
-    """Those of all other invoices, settled earlier or later."""
-    return [_billing(each) for each in _about(db, row.carrier_id, references) if each.invoice_pk != row.id]
+def elsewhere(db: Session, rows: Sequence[InvoiceRow], references: Collection[str]) -> list[Billing]:
+    """Those of the carrier's other invoices, settled earlier or later."""
+    own = {row.id for row in rows}
+    return [_billing(each) for each in _about(db, rows[0].carrier_id, references) if each.invoice_pk not in own]
 
 
 def settled_after(db: Session, row: InvoiceRow, references: Collection[str]) -> set[tuple[int, int]]:
@@ -63,6 +64,7 @@ def add(db: Session, row: InvoiceRow, billings: Sequence[Billing]) -> None:
             "bol": billing.bol,
             "reference": billing.reference,
             "kinds": sorted(billing.kinds),
+            "amounts": {kind: to_minor(amount) for kind, amount in billing.amounts},
             "billed": to_minor(billing.billed),
             "overcharge": to_minor(billing.overcharge),
             "conceded": to_minor(billing.conceded),
@@ -106,5 +108,5 @@ def _billing(stored: Any) -> Billing:
     billed, overcharge, conceded = map(from_minor, (stored.billed, stored.overcharge, stored.conceded))
     return Billing(
         stored.tracking, stored.bol, stored.reference, frozenset(stored.kinds), billed, overcharge, conceded,
-        stored.number or "",
+        stored.number or "", tuple((kind, from_minor(amount)) for kind, amount in stored.amounts.items()),
     )  # fmt: skip

@@ -186,6 +186,7 @@ class BillingRow(SQLModel, table=True):
     bol: str | None = Field(default=None, index=True)
     reference: str | None = None
     kinds: list[str] = Field(sa_type=JSON)
+    amounts: dict[str, int] = Field(sa_type=JSON)  # by kind
     billed: int = Field(sa_type=BigInteger)
     overcharge: int = Field(sa_type=BigInteger)
     conceded: int = Field(sa_type=BigInteger)

@@ -210,6 +210,7 @@ def upgrade() -> None:
         sa.Column("bol", sa.String(), nullable=True),
         sa.Column("reference", sa.String(), nullable=True),
         sa.Column("kinds", sa.JSON(), nullable=False),
+        sa.Column("amounts", sa.JSON(), nullable=False),
         sa.Column("billed", sa.BigInteger(), nullable=False),
         sa.Column("overcharge", sa.BigInteger(), nullable=False),
         sa.Column("conceded", sa.BigInteger(), nullable=False),

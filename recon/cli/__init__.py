@@ -1,0 +1,26 @@
+"""The command line. Commands import what they need when they run, so that `recon --help` is quick."""
+
+import os
+import sys
+
+from recon.cli import night, reports, review, setup
+from recon.cli.app import app
+from recon.domain.problems import ReconError
+
+__all__ = ["app", "main", "night", "reports", "review", "setup"]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="recon")
+    except ReconError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(f"{error.filename or 'recon'}: {error.strerror or error}.", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,115 @@
+"""recon run, recon rerun."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.domain.stop import Stop
+
+if TYPE_CHECKING:
+    from recon.run.night import Options, Progress, Result
+    from recon.workspace import Workspace
+
+Batch = Annotated[str | None, typer.Argument(metavar="[BATCH]", help="A folder's name in data/inbox/.")]
+Deadline = Annotated[str | None, typer.Option(metavar="TIME", help="HH:MM or an ISO time. Default: the settings'.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen; store and send nothing.")]
+Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes that read files. Default: one a core.")]
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    batch: Batch = None,
+    deadline: Deadline = None,
+    dry_run: DryRun = False,
+    history: Annotated[bool, typer.Option("--history", help="Record BATCH as already paid; send nothing.")] = False,
+    workers: Workers = None,
+    workspace: Folder = None,
+) -> None:
+    """Reconcile all unfinished work, or one batch's. Resumes after a crash."""
+
+    def work(opened: "Workspace", options: "Options") -> "Result":
+        from recon.run import nightly
+
+        return nightly.run(opened, _batch_id(batch), options, history=history)
+
+    _perform(
+        context, workspace, work, deadline, dry_run, workers, "Nothing new in data/inbox/, and nothing left to do."
+    )
+
+
+@app.command()
+def rerun(
+    context: typer.Context,
+    batch: Batch = None,
+    carrier: Annotated[str | None, typer.Option(metavar="ID", help="This carrier's invoices, in any batch.")] = None,
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Only invoices of this date or later.")
+    ] = None,
+    deadline: Deadline = None,
+    dry_run: DryRun = False,
+    workspace: Folder = None,
+) -> None:
+    """Decide again on today's contracts and records, and show what changed."""
+
+    def work(opened: "Workspace", options: "Options") -> "Result":
+        from recon.run.rerun import rerun
+
+        result = rerun(opened, _batch_id(batch), options, carrier=carrier, since=since.date() if since else None)
+        if result.reports and not result.changes:
+            print("Nothing changed.\n")
+        return result
+
+    _perform(context, workspace, work, deadline, dry_run, None, "No invoice fits, so nothing changed.")
+
+
+def _perform(
+    context: typer.Context, folder: Folder, work: Callable[["Workspace", "Options"], "Result"], deadline: str | None,
+    dry_run: bool, workers: int | None, idle: str,
+) -> None:  # fmt: skip
+    from recon.run.signals import stopping_on_signals
+
+    stop = Stop()
+    with stopping_on_signals(stop):  # before the slow imports, so that an early Ctrl-C is clean too
+        from recon.run.deadline import parse_deadline
+        from recon.run.night import Options
+        from recon.run.summary import summary_of
+
+        workspace = open_workspace(context, folder, logs=not dry_run)
+        if deadline:
+            stop.deadline = parse_deadline(deadline, workspace.settings.zone, datetime.now(UTC))
+        with _progress_bar() as progress:
+            result = work(workspace, Options(stop, dry_run, workers, progress=progress))
+    for problem in result.warnings[:5]:
+        print(f"Warning: {problem}", file=sys.stderr)
+    if len(result.warnings) > 5:
+        print(f"`recon check` lists all {len(result.warnings)} warnings.", file=sys.stderr)
+    print("\n".join(summary_of(result, dry_run=dry_run, idle=idle)))
+    raise typer.Exit(result.stop_reason.exit_status)
+
+
+def _batch_id(typed: str | None) -> str | None:
+    """A shell completes a batch's name to its path."""
+    return typed and typed.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda what, done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    from recon.text.inert import one_line
+
+    name = progress.TextColumn("{task.description}", markup=False)
+    columns = name, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Loading contracts and records", total=None)
+        yield lambda what, done, total: bar.update(task, description=one_line(what), completed=done, total=total)

@@ -1,0 +1,79 @@
+"""recon report, recon read."""
+
+import json
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.domain.problems import ReconError
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    batch: Annotated[str | None, typer.Argument(metavar="[BATCH]", help="Default: the last by name.")] = None,
+    format: Annotated[ReportFormat | None, typer.Option(help="Default: by the output's suffix, or text.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: standard output.")
+    ] = None,
+    workspace: Folder = None,
+) -> None:
+    """A batch's report as it stands now, verified afresh."""
+    from recon.reports.formats import write_report
+    from recon.reports.report import report_on
+    from recon.store import Store, batches
+
+    opened = open_workspace(context, workspace, logs=False)
+    suffix = output.suffix.lower().lstrip(".") if output else ""
+    chosen = format or (suffix if suffix in list(ReportFormat) else ReportFormat.TEXT)
+    with Store.open(opened, create=False) as store, store.reading() as db:
+        known = [batch] if batch else [each.id for each in batches.every(db)]
+        if not known:
+            raise ReconError("No batch has been run yet. Start with `recon run`.")
+        found = report_on(db, opened, known[-1].rstrip("/"))
+        if output:
+            with output.open("wb") as file:
+                write_report(db, found, chosen, file)
+        else:
+            write_report(db, found, chosen, sys.stdout.buffer)
+
+
+@app.command()
+def read(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    format: Format = Format.TEXT,
+    workspace: Folder = None,
+) -> None:
+    """Show what is read from one file. Needs no workspace, and stores nothing."""
+    from recon.reports.reading import reading_in_words, reading_json
+    from recon.run.one_file import read_file
+
+    chosen = workspace or context.obj or os.environ.get("RECON_WORKSPACE")
+    in_one = chosen or Path("data/contracts").is_dir()
+    reading = read_file(file, open_workspace(context, workspace, logs=False) if in_one else None)
+    if format == Format.JSON:
+        print(json.dumps({"invoices": [reading_json(each) for each in reading.invoices], "problem": reading.problem}))
+    else:
+        print("\n\n".join("\n".join(reading_in_words(invoice)) for invoice in reading.invoices))
+    anything = any(each.number or each.charges or each.total is not None for each in reading.invoices)
+    if not anything:
+        causes = reading.problem or " ".join(doubt for each in reading.invoices for doubt in each.doubts)
+        raise ReconError(f"{file}: {causes or 'No invoice was found in it.'}")
+    raise typer.Exit(0 if all(each.adds_up and not each.doubts for each in reading.invoices) else 3)

@@ -1,0 +1,53 @@
+"""recon init, recon check."""
+
+import os
+import shlex
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recon.cli.app import Folder, app
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", file_okay=False, help="Default: here.")] = None,
+    sample: Annotated[bool, typer.Option("--sample", help="With a small night that shows each outcome.")] = False,
+    workspace: Folder = None,
+) -> None:
+    """Make a new workspace."""
+    from recon.starter import create_workspace
+
+    root = folder or workspace or context.obj or Path(os.environ.get("RECON_WORKSPACE") or ".")
+    create_workspace(root, sample=sample)
+    print(f"The workspace {root.absolute()} is ready.")
+    if not sample:
+        print("  data/inbox/BATCH/   put a night's invoices here, in a folder with any name")
+        print("  data/deliveries/    your own delivery records, as CSV or XLSX, with a tracking or bol column")
+        print("  data/contracts/     a TOML file for each carrier; after a run, `recon check` drafts those that lack")
+        print("  data/recon.toml     the settings")
+    enter = "" if root.resolve() == Path.cwd().resolve() else f"cd {shlex.quote(str(root))} && "
+    print(f"Next: {enter}recon {'run' if sample else 'check'}")
+
+
+@app.command()
+def check(context: typer.Context, workspace: Folder = None) -> None:
+    """List every problem in the settings, contracts and records, by file and line."""
+    from recon.reports.text import counted
+    from recon.run.check import check_workspace
+    from recon.telemetry import start_telemetry
+
+    with start_telemetry(None):
+        checked = check_workspace(workspace or context.obj)
+    for problem in checked.problems:
+        print(f"{'Error' if problem.stops_run else 'Warning'}: {problem}")
+    for advice, draft in checked.drafts:
+        print(f"\n{advice}\n\n{textwrap.indent(draft.strip(), '    ')}\n")
+    if errors := sum(problem.stops_run for problem in checked.problems):
+        print(f"No run can start: {counted(errors, 'error')} to mend.", file=sys.stderr)
+        raise typer.Exit(2)
+    print(f"Ready to run, with {counted(checked.carriers, 'carrier')} and {counted(checked.shipments, 'shipment')}.")

@@ -1,0 +1,104 @@
+"""Decisions on a dispute: whether it goes out, for how much, and what to do when it didn't arrive."""
+
+from collections.abc import Collection
+from decimal import Decimal
+
+from recon.disputes.gate import withdraw
+from recon.domain.dispute import State
+from recon.domain.money import add, cents, from_minor, pretty, to_minor
+from recon.domain.problems import Refused
+from recon.review.amounts import check_amount, conceding
+from recon.review.desk import Case, Desk, Ruling
+from recon.store import ledger
+from recon.store.tables import DisputeRow, now
+
+
+def approve(desk: Desk, ruling: Ruling, digest: str | None = None) -> Case:
+    """Sends it at once. `digest` is that of the text and recipient that the person saw."""
+    with desk.deciding(ruling, "approve") as case:
+        dispute = _awaiting(case)
+        case.entry.amount, case.entry.digest = dispute.amount, desk.gate.digest(dispute, case.row)
+        if digest not in (None, case.entry.digest):
+            raise Refused(f"The text or the recipient of {case.row.key} has changed since you opened it.")
+        desk.gate.check_cap(case.row, dispute.amount)
+        desk.gate.queue(dispute, case.row)
+    return case
+
+
+def decline(desk: Desk, ruling: Ruling) -> Case:
+    """Nothing is sent, and the overcharge counts as allowed."""
+    with desk.deciding(ruling, "decline") as case:
+        dispute = _awaiting(case)
+        dispute.state, case.entry.amount = State.DECLINED, dispute.amount
+        ledger.concede(case.db, case.row)
+    return case
+
+
+def lower(desk: Desk, ruling: Ruling, amount: Decimal | None = None, drop: Collection[int] = ()) -> Case:
+    """Claim less, or leave out findings, by their places from 0. The new text awaits approval in its turn."""
+    with desk.deciding(ruling, "lower") as case:
+        dispute, row = _awaiting(case), case.row
+        if not set(drop) <= set(range(len(row.findings))):
+            raise Refused(f"{row.key} has no such finding.")
+        billings, claimed = ledger.of_invoice(case.db, row), from_minor(row.disputed_amount)
+        found = add(Decimal(finding["overcharge"]) for finding in row.findings)
+        dropped = [row.findings[place] for place in sorted(set(drop))]
+        for finding in dropped:
+            billings = conceding(billings, Decimal(finding["overcharge"]), finding["reference"])
+        if found and dropped:
+            kept = found - add(Decimal(finding["overcharge"]) for finding in dropped)
+            row.disputed_tax = to_minor(from_minor(row.disputed_tax) * kept / found)
+            row.findings = [each | {"overcharge": "0.00"} if n in drop else each for n, each in enumerate(row.findings)]
+            claimed, found = min(claimed, kept + from_minor(row.disputed_tax)), kept
+        amount = claimed if amount is None else amount
+        check_amount(amount, claimed, row.currency)
+        if to_minor(amount) == dispute.amount:
+            raise Refused(f"The dispute is for {pretty(amount, row.currency)} already.")
+
+        still_open = add(billing.overcharge - billing.conceded for billing in billings)
+        billings = conceding(billings, still_open - cents(still_open * amount / claimed))
+        ledger.drop(case.db, row)
+        ledger.add(case.db, row, billings)
+        withdraw(case.db, dispute)
+        row.disputed_amount, row.resolution = to_minor(amount), "disputed"
+        case.entry.amount = row.disputed_amount
+        case.dispute = desk.gate.draft(case.db, row, case.entry.note)
+        case.db.flush()
+    return case
+
+
+def resend(desk: Desk, ruling: Ruling) -> Case:
+    """The person knows that the carrier doesn't have it. It goes by today's channel, under its first key."""
+    with desk.deciding(ruling, "resend") as case:
+        dispute = _stuck(case)
+        desk.gate.check_cap(case.row, dispute.amount)
+        desk.gate.queue(dispute, case.row)
+    return case
+
+
+def mark_sent(desk: Desk, ruling: Ruling, reference: str | None = None) -> Case:
+    """The person knows that the carrier has it."""
+    with desk.deciding(ruling, "mark_sent") as case:
+        dispute = _stuck(case)
+        dispute.state, dispute.submitted_at, dispute.attempted = State.SUBMITTED, now(), True
+        dispute.reference, dispute.problem, dispute.needs_person = reference or dispute.reference, None, False
+    return case
+
+
+def _awaiting(case: Case) -> DisputeRow:
+    if case.dispute is None:
+        raise Refused(f"{case.row.key} is {case.row.status} and has no dispute. Decide it with `recon resolve`.")
+    if case.dispute.state != State.AWAITING_APPROVAL:
+        raise Refused(
+            f"The dispute {case.row.key} is {case.dispute.state}, not awaiting approval. Nothing was changed."
+        )
+    return case.dispute
+
+
+def _stuck(case: Case) -> DisputeRow:
+    dispute = case.dispute
+    if dispute is None or dispute.state not in (State.FAILED, State.UNKNOWN, State.QUEUED):
+        raise Refused(f"{case.row.key} has no dispute that failed to arrive.")
+    if dispute.quiet_after and dispute.quiet_after > now():
+        raise Refused(f"The dispute {dispute.key} may still be on its way. Try again in a few seconds.")
+    return dispute

@@ -1,0 +1,94 @@
+"""What every decision of a person has in common: a name, a fresh view, one transaction and a record."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from recon.disputes.adapter import DisputeAdapter
+from recon.disputes.gate import Gate
+from recon.disputes.sender import Sender
+from recon.domain.dispute import State
+from recon.domain.problems import Refused
+from recon.settle import Change, Settler
+from recon.store import Session, Store, disputes, invoices
+from recon.store.tables import DecisionRow, DisputeRow, InvoiceRow
+from recon.text.inert import one_line
+from recon.workspace import Workspace
+
+LONGEST_NOTE = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """Who decides which invoice, and why."""
+
+    key: str
+    by: str
+    note: str = ""
+    version: int | None = None  # of the invoice as the person saw it; None for as it is now
+
+
+@dataclass
+class Case:
+    """An invoice on the desk, inside the transaction that decides it."""
+
+    db: Session
+    row: InvoiceRow
+    dispute: DisputeRow | None
+    entry: DecisionRow
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Desk:
+    workspace: Workspace
+    store: Store
+    settler: Settler
+
+    @classmethod
+    @contextmanager
+    def open(cls, workspace: Workspace, adapter: DisputeAdapter | None = None) -> Iterator["Desk"]:
+        with Store.open(workspace, create=False) as store, Settler.open(workspace, adapter) as settler:
+            yield cls(workspace, store, settler)
+
+    @property
+    def gate(self) -> Gate:
+        return self.settler.gate
+
+    @contextmanager
+    def deciding(self, ruling: Ruling, action: str) -> Iterator[Case]:
+        """Raising Refused inside undoes everything. What the decision queued is sent once it is committed."""
+        person = one_line(ruling.by)[:200]
+        if not person:
+            raise Refused("A decision needs the name of the person who makes it.")
+        if len(ruling.note) > LONGEST_NOTE:
+            raise Refused(f"A note may have {LONGEST_NOTE:,} characters.")
+        with self.store.writing() as db:
+            row = invoices.by_key(db, ruling.key)
+            if ruling.version not in (None, row.version):
+                raise Refused(f"{row.key} has changed since you opened it. Look at it again.")
+            if row.replaced_by and action not in _ON_A_DISPUTE_ALONE:
+                raise Refused(f"{row.key} has been replaced by {invoices.get(db, row.replaced_by).key}.")
+            dispute = disputes.of_invoice(db, row)
+            entry = DecisionRow(invoice_pk=row.id, person=person, action=action, note=one_line(ruling.note))
+            case = Case(db, row, dispute, entry)
+            row.snoozed_until = None
+            yield case
+            row.version += 1
+            entry.dispute_id = case.dispute.id if case.dispute else None
+            db.add(entry)
+            queued = _queued(db, [row, *(invoices.by_key(db, change.key) for change in case.changes)])
+        self.send(queued)
+
+    def send(self, dispute_ids: Sequence[int]) -> None:
+        """Whatever doesn't get through now, the next run delivers."""
+        Sender(self.store, self.gate).deliver(dispute_ids)
+
+
+# A replaced invoice can still have a dispute at the carrier.
+_ON_A_DISPUTE_ALONE = ("resend", "mark_sent", "answer")
+
+
+def _queued(db: Session, rows: Sequence[InvoiceRow]) -> list[int]:
+    found = (disputes.of_invoice(db, row) for row in rows)
+    return list(dict.fromkeys(dispute.id for dispute in found if dispute and dispute.state == State.QUEUED))

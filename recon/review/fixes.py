@@ -1,0 +1,101 @@
+"""Mending the cause of an escalation. The person supplies a fact, and code audits the invoice again."""
+
+from dataclasses import replace
+
+from recon.audit import wording
+from recon.domain.contract import Carrier
+from recon.domain.decision import Reason, Status
+from recon.domain.invoice import BUILT_IN_KINDS, Invoice
+from recon.domain.money import add, is_money, pretty
+from recon.domain.problems import Refused
+from recon.domain.references import canonical
+from recon.review.desk import Case, Desk, Ruling
+from recon.store import decisions, invoices, readings
+
+
+def name_charge(desk: Desk, ruling: Ruling, description: str, kind: str) -> Case:
+    """Remembered for the carrier: each of its invoices that waits on an unknown charge is audited again."""
+    with desk.deciding(_noting(ruling, f"{description} is {kind}."), "name_charge") as case:
+        carrier = _carrier_of_open(desk, case)
+        if kind not in kinds_for(carrier):
+            raise Refused(
+                f"{kind} is no kind of charge. Define it in the contract, or use one of: {', '.join(kinds_for(carrier))}."
+            )
+        unknown = {wording(each.description) for each, told in readings.charges_of(case.db, case.row) if told is None}
+        if wording(description) not in unknown:
+            raise Refused(f"{case.row.key} has no unknown charge worded {description!r}.")
+        decisions.name_charge(case.db, carrier.id, wording(description), kind)
+        waiting = invoices.escalated_for(case.db, [Reason.UNKNOWN_CHARGE], carrier_id=carrier.id)
+        for invoice_pk in sorted({*waiting, case.row.id}):
+            case.changes += desk.settler.again(case.db, invoices.get(case.db, invoice_pk))
+    return case
+
+
+def link_shipment(desk: Desk, ruling: Ruling, quoted: str, recorded: str) -> Case:
+    """On this invoice, the reference `quoted` means the shipment `recorded`."""
+    with desk.deciding(_noting(ruling, f"{quoted} is {recorded}."), "link_shipment") as case:
+        carrier, row = _carrier_of_open(desk, case), case.row
+        on_invoice = {canonical(charge.reference or "") for charge in readings.invoice_of(case.db, row).charges}
+        if not canonical(quoted) or canonical(quoted) not in on_invoice:
+            raise Refused(f"{row.key} quotes no shipment {quoted}.")
+        if not desk.settler.evidence.deliveries.find(carrier.names, recorded):
+            raise Refused(f"The delivery records have no shipment {recorded} with {carrier.name}.")
+        row.links = row.links | {canonical(quoted): recorded.strip()}
+        case.changes += desk.settler.again(case.db, row)
+    return case
+
+
+def correct_reading(desk: Desk, ruling: Ruling, invoice: Invoice) -> Case:
+    """What the person reads on the page. It must add up like any other reading."""
+    with desk.deciding(ruling, "correct_reading") as case:
+        row = case.row
+        _check_reading(invoice)
+        if row.resolution or (case.dispute and case.dispute.attempted):
+            raise Refused(f"{row.key} has been decided, so its reading stays as it is.")
+        assert invoice.number and invoice.total is not None
+        renumbered = canonical(invoice.number) != row.number_key
+        if row.printed_total is not None and (renumbered or invoice.total != readings.header_of(row).total):
+            raise Refused(f"{row.key} is one part of an invoice, so its number and total can't change.")
+        if row.place and renumbered and invoices.numbered(case.db, canonical(invoice.number)):
+            raise Refused(f"Another invoice has the number {invoice.number}.")
+        typed = replace(invoice, read_by="person", layout=None, doubts=(), member=readings.header_of(row).member)
+        case.changes += desk.settler.again(case.db, row, typed)
+    return case
+
+
+def mark_as_replacement(desk: Desk, ruling: Ruling) -> Case:
+    """A duplicate that is in truth a corrected bill takes the place of the earlier invoice."""
+    with desk.deciding(ruling, "mark_as_replacement") as case:
+        invoice = readings.invoice_of(case.db, case.row)
+        if case.row.reason != Reason.DUPLICATE_INVOICE or case.row.resolution or invoice.is_credit:
+            raise Refused(f"{case.row.key} is not a bill that waits as a duplicate.")
+        case.changes += desk.settler.again(case.db, case.row, replace(invoice, is_correction=True))
+    return case
+
+
+def kinds_for(carrier: Carrier) -> list[str]:
+    own = {kind for contract in carrier.contracts for kind in (*contract.terms.accessorials, *contract.account_fees)}
+    return sorted({*BUILT_IN_KINDS, *own})
+
+
+def _carrier_of_open(desk: Desk, case: Case) -> Carrier:
+    if case.row.status != Status.ESCALATED or case.row.resolution:
+        raise Refused(f"{case.row.key} is {case.row.resolution or case.row.status} already. Nothing was changed.")
+    carrier = desk.settler.evidence.carriers.get(case.row.carrier_id)
+    if carrier is None:
+        raise Refused(f"No contract names the carrier of {case.row.key}. Add one first.")
+    return carrier
+
+
+def _check_reading(invoice: Invoice) -> None:
+    if not (invoice.number and canonical(invoice.number) and invoice.charges) or invoice.total is None:
+        raise Refused("A reading needs an invoice number, a total and at least one charge.")
+    if not all(map(is_money, (invoice.total, *(charge.amount for charge in invoice.charges)))):
+        raise Refused("Amounts are in whole cents.")
+    if not invoice.adds_up:
+        charged = add(charge.amount for charge in invoice.charges)
+        raise Refused(f"The charges add up to {pretty(charged)}, and the total is {pretty(invoice.total)}.")
+
+
+def _noting(ruling: Ruling, fact: str) -> Ruling:
+    return replace(ruling, note=f"{fact} {ruling.note}")

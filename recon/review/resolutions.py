@@ -1,0 +1,139 @@
+"""Decisions on an invoice that code would not decide: accept it, dispute an amount, reject it, or put it off."""
+
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from functools import partial
+
+from recon.audit import as_billed, billed_before
+from recon.disputes.gate import is_unsent, withdraw
+from recon.domain.decision import Decision, Status
+from recon.domain.dispute import State
+from recon.domain.invoice import Charge, Invoice
+from recon.domain.money import ZERO, add, from_minor, to_minor
+from recon.domain.problems import Refused
+from recon.review.amounts import check_amount, overcharging
+from recon.review.desk import Case, Desk, Ruling
+from recon.settle.record import record
+from recon.settle.repeats import find_repeats, settled_twin
+from recon.store import decisions, disputes, ledger, readings
+
+
+def accept(desk: Desk, ruling: Ruling, *, pay_again: bool = False) -> Case:
+    """Allow it as billed. `pay_again`: even what another invoice has been allowed for the same shipment."""
+    with desk.deciding(ruling, "accept") as case:
+        _settle(desk, case, ZERO, pay_again)
+    return case
+
+
+def dispute(desk: Desk, ruling: Ruling, amount: Decimal, *, pay_again: bool = False) -> Case:
+    """Dispute a stated amount, for the reason in the note. It passes the same gate as any dispute."""
+    with desk.deciding(ruling, "dispute") as case:
+        row = case.row
+        if row.status != Status.ESCALATED and not row.question:
+            raise Refused(f"{row.key} is {row.status} already. A dispute that awaits approval can be lowered.")
+        if not (row.carrier_id and row.currency and row.total):
+            raise Refused(
+                f"A dispute needs a carrier with a contract, a currency and a total, and {row.key} lacks one."
+            )
+        if case.dispute and case.dispute.state == State.WITHDRAWN:
+            raise Refused(f"The dispute {row.key} went out and was withdrawn; a second is never sent.")
+        check_amount(amount, from_minor(row.total), row.currency)
+        desk.gate.check_cap(row, to_minor(amount))
+        _settle(desk, case, amount, pay_again)
+    return case
+
+
+def reject(desk: Desk, ruling: Ruling) -> Case:
+    """It is not ours to pay. It stays escalated, and leaves the queue."""
+    with desk.deciding(ruling, "reject") as case:
+        row = case.row
+        if row.status != Status.ESCALATED or row.resolution:
+            raise Refused(f"{row.key} is {row.resolution or row.status}; only an open escalation can be rejected.")
+        references = ledger.references_in(ledger.of_invoice(case.db, row))
+        ledger.drop(case.db, row)
+        desk.settler.follow_on(case.db, row, references, case.changes)
+        row.resolution, row.place, row.settled_at = "rejected", None, None
+    return case
+
+
+def reopen(desk: Desk, ruling: Ruling) -> Case:
+    """Take back a rejection."""
+    with desk.deciding(ruling, "reopen") as case:
+        if case.row.resolution != "rejected":
+            raise Refused(f"{case.row.key} was not rejected.")
+        case.row.resolution = None
+    return case
+
+
+def keep(desk: Desk, ruling: Ruling) -> Case:
+    """Answer a question by leaving things as they are."""
+    with desk.deciding(ruling, "keep") as case:
+        if not case.row.question:
+            raise Refused(f"There is no open question on {case.row.key}.")
+        case.row.answered, case.row.question = case.row.question, None
+    return case
+
+
+def snooze(desk: Desk, ruling: Ruling, until: date) -> Case:
+    with desk.deciding(replace(ruling, note=f"Until {until}. {ruling.note}"), "snooze") as case:
+        case.row.snoozed_until = until
+    return case
+
+
+def _settle(desk: Desk, case: Case, amount: Decimal, pay_again: bool) -> None:
+    db, row, carriers = case.db, case.row, desk.settler.evidence.carriers
+    _check_open(case)
+    invoice = _balanced(readings.invoice_of(db, row), case)
+    repeats = find_repeats(db, row, invoice, carriers)
+    twin = settled_twin(db, row, row.carrier_id) if row.carrier_id else None
+    earlier = twin if twin not in repeats.corrects else None
+    earlier = earlier or (repeats.duplicate_of if repeats.duplicate_of and repeats.duplicate_of.place else None)
+    if earlier and (earlier is twin or not pay_again):
+        raise Refused(
+            f"{row.key} repeats {earlier.key}, which is settled. Reject it, correct its number, "
+            "or mark it as replacing that one."
+        )
+
+    taught = decisions.charge_names(db, row.carrier_id or "")
+    billings = as_billed(invoice, carriers.get(row.carrier_id), desk.settler.deliveries_for(row), taught=taught)
+    again = billed_before(billings, partial(ledger.elsewhere, db, [row, *repeats.corrects])) if row.carrier_id else []
+    if add(repeat.amount for repeat in again) > amount and not pay_again:
+        told = " ".join(str(repeat) for repeat in again[:5])
+        raise Refused(f"{row.key} would be paid twice. {told} Dispute that amount, or confirm with --pay-again.")
+
+    if case.dispute and (is_unsent(case.dispute) or not amount):
+        withdraw(db, case.dispute)
+    # What is disputed because it was billed before must never be paid, whatever the contract's way of paying.
+    findings = () if pay_again else tuple(replace(each.finding, overcharge=each.amount) for each in again)
+    decision = Decision(
+        invoice, Status.DISPUTED if amount else Status.MATCHED, findings=findings,
+        kinds=() if len(invoice.charges) != len(stored := readings.charges_of(db, row)) else tuple(k for _, k in stored),
+        billings=tuple(overcharging(billings, amount, {repeat.reference for repeat in again})),
+        disputed_amount=amount, limits=desk.gate.limits(row),
+    )  # fmt: skip
+    row.resolution, row.question = "disputed" if amount else "accepted", None
+    references = record(db, desk.gate, row, decision, repeats, case.changes, case.entry.note)
+    desk.settler.follow_on(db, row, references, case.changes)
+    case.entry.amount, case.dispute = to_minor(amount), disputes.of_invoice(db, row) or case.dispute
+
+
+def _check_open(case: Case) -> None:
+    row, state = case.row, case.dispute.state if case.dispute else None
+    if state == State.SENDING:
+        raise Refused(f"The dispute {row.key} is being sent. Try again in a few seconds.")
+    in_queue = row.question or state in (State.AWAITING_APPROVAL, State.QUEUED, State.UNKNOWN, State.FAILED)
+    if not in_queue and (row.resolution or row.status != Status.ESCALATED):
+        raise Refused(f"{row.key} is {row.resolution or row.status} already. Nothing was changed.")
+
+
+def _balanced(invoice: Invoice, case: Case) -> Invoice:
+    """A settled invoice's charges add up, so a difference that a person lets pass is stored as one."""
+    if invoice.total is None or not invoice.number or not invoice.currency:
+        raise Refused(f"The number, currency or total of {case.row.key} is unknown. Type in its reading, or reject it.")
+    difference = invoice.total - add(charge.amount for charge in invoice.charges)
+    if invoice.adds_up:
+        return invoice
+    return replace(
+        invoice, charges=(*invoice.charges, Charge(f"Not itemised; allowed by {case.entry.person}", difference))
+    )
