@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -36,11 +37,11 @@ def read_delimited(source: BinaryIO) -> SheetStream:
 
 def _lines(source: BinaryIO) -> Iterator[str]:
     text = open_text(source)
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
         if len(line) >= MAX_LINE:
             raise TableError(f"a line is longer than {MAX_LINE:,} characters", "Save it as CSV or XLSX.", number)
-        # Files joined end to end have byte-order and end-of-file marks in the middle.
-        yield line.strip("\ufeff\x1a\x00")
+        # Files joined end to end have byte-order and end-of-file marks in the middle; fixed-width exports pad with NUL.
+        yield line.strip("\ufeff\x1a").replace("\x00", "")
 
 
 def _delimiter_of(sample: list[str]) -> str:
@@ -57,33 +58,35 @@ def _delimiter_of(sample: list[str]) -> str:
     return max(_DELIMITERS, key=merit)
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    latest = ""
-
-    def remembered() -> Iterator[str]:
-        nonlocal latest
-        for line in lines:
-            latest = line
-            yield line
-        latest = ""
-
-    # Strict, since a stray quote would otherwise swallow the rows after it without a word.
-    reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        start = reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            cells = _leniently(latest if reader.line_num == start else "", delimiter, start, error)
-        if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
-            raise too_wide(start)
-        cells = list(map(str.strip, cells))
-        if "=" in latest or "'" in latest:
+def _rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+    following = 1
+    for line in lines:
+        number = following
+        if '"' in line:
+            cells, taken = _quoted(line, lines, delimiter, number)
+        else:  # most lines, and several times as fast
+            line = line.removesuffix("\n")
+            cells, taken = line.split(delimiter), 1
+        following += taken
+        if len(cells) > MAX_COLUMNS and any(map(str.strip, cells[MAX_COLUMNS:])):
+            raise too_wide(number)
+        if " " in line or not line.isprintable():
+            cells = list(map(str.strip, cells))
+        if "=" in line or "'" in line:
             cells = list(map(unguarded, cells))
         if any(cells):
-            yield Row(start, cells)
+            yield Row(number, cells)
+
+
+def _quoted(line: str, rest: Iterator[str], delimiter: str, number: int) -> tuple[list[str], int]:
+    """The cells of the row that starts on this line, and how many lines it takes."""
+    # Strict, since a stray quote would otherwise swallow the rows after it without a word.
+    reader = csv.reader(chain([line], rest), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error as error:
+        alone = reader.line_num == 1 and "end of data" not in str(error)
+        return _leniently(line if alone else "", delimiter, number, error), 1
 
 
 def _leniently(line: str, delimiter: str, number: int, error: csv.Error) -> list[str]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from recon.records.deliveries.layout import REFERENCES
-from recon.records.deliveries.references import reference_in, whole_number
+from recon.records.deliveries.references import SHEET_ERROR, is_rounded, plain_letters, reference_in, whole_number
 from recon.records.deliveries.style import DATES, POSTCODES, SHORT_DATE, Style
 from recon.records.deliveries.units import MEASURES, MONEY, unit_named
 from recon.records.deliveries.vocabulary import is_blank, vocabulary
@@ -15,9 +15,9 @@ from recon.text.dates import AmbiguousDate, parse_date
 from recon.text.headers import fold
 from recon.text.numbers import AmbiguousNumber, currency_in, parse_number
 
-_SHEET_ERROR = re.compile(r"#[A-ZÄ/0]+[!?]|#{3,}")
 _NO_DATE = re.compile(r"[0\W]+|(?:1899-12-3\d|1900-01-0[01]|0001-01-01|9999-12-31|0?[01]\W0?[01]\W1900)\b.*")
 _WITH_UNIT = re.compile(r"(.*\d)\s*([^\W\d]+)\.?")
+_EXPONENTIAL = re.compile(r"\d[.,]\d+E[+-]?\d\d?", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{1,3})[:h]([0-5]\d)(?::([0-5]\d))?")
 _CLASS = re.compile(r"(?:class|cl)?\s*(\d{1,4}(?:[.,]\d{1,4})?)", re.IGNORECASE)
 _LIST = re.compile(r"[|;,/+\n]")
@@ -33,6 +33,12 @@ class Measure(NamedTuple):
     unit: str | None  # None if the records state none: then it is the contract's
 
 
+def _exponential(text: str) -> Decimal | None:
+    """2.773E+03, but not 2.77E+03, which may have been rounded for show."""
+    number = Decimal(text.replace(",", ".")) if _EXPONENTIAL.fullmatch(text) else None
+    return number if number and int(number.as_tuple().exponent) <= 0 else None
+
+
 class CellReader:
     def __init__(self, style: Style, settings: FileSettings) -> None:
         self._style = style
@@ -41,10 +47,14 @@ class CellReader:
 
     def read(self, column: str, cell: str, unit: str = "") -> Any:
         """The column's value, a Fault, or None for a cell that says nothing. `unit` is the header's or the row's."""
-        if _SHEET_ERROR.fullmatch(cell):
+        cell = plain_letters(cell)
+        if SHEET_ERROR.fullmatch(cell):
             return Fault(f"{column} holds the spreadsheet error {cell}", "Mend the formula, or clear the cell.")
+        if column in (*REFERENCES, *POSTCODES) and is_rounded(cell):
+            cause = f"{column} {cell!r} has lost digits to a spreadsheet's scientific notation"
+            return Fault(cause, "Export the file again, with that column formatted as text.")
         if column in REFERENCES:
-            return _reference(column, cell)
+            return reference_in(cell)
         if column == "status" and (status := self._statuses.get(fold(cell))):
             return status
         if column == "accessorials" and fold(cell) in vocabulary().no:
@@ -91,11 +101,13 @@ class CellReader:
         # In a workbook with decimal commas, 1.250 may be a number cell or typed text.
         typed_commas = self._style.is_workbook and self._style.decimal_mark == "," and "," not in text
         try:
-            amount = parse_number(text, None if typed_commas else self._style.decimal_mark)
+            amount = _exponential(text) or parse_number(text, None if typed_commas else self._style.decimal_mark)
         except AmbiguousNumber:
             return Fault(f"{column} {cell!r} could have a decimal or a thousands mark", "Write it as 1250 or 1.25.")
         if amount is None or not 0 <= amount < 10**12:
             return Fault(f"{column} {cell[:60]!r} is not a number of 0 or more", "Correct it, or leave it blank.")
+        if column == "wait_minutes" and unit is None and amount % 1:
+            return Fault(f"a wait of {cell} could be in hours", "End its header in (hours) or (minutes).")
         if amount == 0 and column == "quoted_total":
             return self._zero_quote()
         if amount == 0 and column not in ("wait_minutes", "approved_extras"):
@@ -128,11 +140,3 @@ class CellReader:
             else:
                 kinds.update(self._kinds[word] for word in words)  # a list with only spaces between
         return frozenset("_".join(re.findall(r"[^\W_]+", kind.lower())) for kind in kinds) - {""}
-
-
-def _reference(column: str, cell: str) -> str | Fault | None:
-    try:
-        return reference_in(cell)
-    except ValueError:
-        cause = f"{column} {cell!r} has lost digits to a spreadsheet's scientific notation"
-        return Fault(cause, "Export the file again, with that column formatted as text.")

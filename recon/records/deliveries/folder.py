@@ -9,6 +9,8 @@ from pathlib import Path
 
 from recon.text.litter import is_litter
 
+UNREADABLE = "unreadable"  # in place of a digest
+
 _SETTLED_SECONDS = 2  # some file systems' clocks tick no finer
 
 
@@ -31,7 +33,7 @@ def list_files(folder: Path, root: Path, digests: Mapping[tuple[str, str | None]
             stamp = _stamp(path)
             digest = (stamp and digests.get((name, stamp))) or _digest(path)
         except OSError:
-            stamp, digest = None, "unreadable"  # loading it will say why
+            stamp, digest = None, UNREADABLE  # loading it will say why
         files.append(RecordFile(path, name, (prefix / name).as_posix(), stamp, digest))
     return sorted(files, key=lambda file: file.name)
 

@@ -19,6 +19,7 @@ from recon.records.deliveries.known_references import KnownReferences
 from recon.records.deliveries.lookup import Lookup
 from recon.records.deliveries.near import near_keys
 from recon.settings.deliveries import DeliverySettings
+from recon.text.headers import fold
 
 MOST_PROBLEMS = 1000  # of those that don't stop a run
 
@@ -122,7 +123,9 @@ def open_deliveries(
                 resources.enter_context(closing(database))
             files = list_files(folder, root, _digests(database))
             if database and _holds(database, files):
-                return DeliveryIndex(database, path, Lookup(database, settings, carriers), resources.pop_all())
+                index = DeliveryIndex(database, path, Lookup(database, settings, carriers), resources.pop_all())
+                index.problems += _idle_mappings(database, settings)
+                return index
             if not keep:
                 path = Path(resources.enter_context(TemporaryDirectory(prefix="recon-"))) / index_file.NAME
             try:
@@ -133,6 +136,18 @@ def open_deliveries(
                 ) from error
             database = index_file.open_sound(path, recipe)
     raise ReconError(f"The files in {folder} keep changing. Run again when their export has finished.")
+
+
+def _idle_mappings(database: sqlite3.Connection, settings: DeliverySettings) -> list[Problem]:
+    """A mistyped header in the settings would otherwise leave its column unread without a word."""
+    mapped = [pair for each in (settings, *settings.files.values()) for pair in each.columns.items() if pair[1]]
+    query = "SELECT DISTINCT value FROM sheets, json_each(description, '$.layout.headers')"
+    headers = {fold(header) for (header,) in database.execute(query)} if mapped else set()
+    return [
+        Problem("data/recon.toml", None, f"{column} is mapped to {header!r}, which no file has", "Check it.", False)
+        for column, header in mapped
+        if headers and fold(header) not in headers
+    ]
 
 
 def _digests(database: sqlite3.Connection | None) -> dict[tuple[str, str | None], str]:

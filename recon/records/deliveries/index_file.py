@@ -10,9 +10,10 @@ from contextlib import closing, suppress
 from dataclasses import astuple
 from pathlib import Path
 
-from recon.domain.problems import Problem
+from recon.domain.problems import BadInput, Problem
 from recon.records.deliveries.carriers import KnownCarriers
-from recon.records.deliveries.folder import RecordFile
+from recon.records.deliveries.folder import UNREADABLE, RecordFile
+from recon.records.deliveries.lookup import IDS_PER_SHEET, Lookup
 from recon.settings.deliveries import DeliverySettings
 from recon.text.sheet import TableError
 
@@ -22,11 +23,10 @@ _ABANDONED_SECONDS = 3600
 _TABLES = """
     CREATE TABLE about (recipe TEXT, sealed INTEGER);
     CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, digest TEXT, count INTEGER, problems TEXT);
-    CREATE TABLE sheets (id INTEGER PRIMARY KEY, file TEXT, description TEXT);
-    CREATE TABLE rows (sheet INTEGER, line INTEGER, tracking TEXT, bol TEXT, cells TEXT);
+    CREATE TABLE sheets (id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT, description TEXT);
+    CREATE TABLE rows (id INTEGER PRIMARY KEY, line INTEGER, tracking TEXT, bol TEXT, cells TEXT);
 """
 _INDEXES = """
-    CREATE INDEX IF NOT EXISTS by_line ON rows (sheet, line);
     CREATE INDEX IF NOT EXISTS by_tracking ON rows (tracking) WHERE tracking IS NOT NULL;
     CREATE INDEX IF NOT EXISTS by_bol ON rows (bol, tracking) WHERE bol IS NOT NULL;
 """
@@ -104,33 +104,41 @@ def _carry_over(
 def _load(
     database: sqlite3.Connection, files: Sequence[RecordFile], settings: DeliverySettings, carriers: KnownCarriers
 ) -> None:
+    lookup = Lookup(database, settings, carriers)
+    loaders = []
     for file in files:
         from recon.records.deliveries.loading import Loader  # polars is slow to import
 
-        loader = Loader(database, file, settings, carriers)
+        loader = Loader(database, file, settings.for_file(file.name), lookup, carriers.american)
         try:
             loader.load()
+            loaders.append(loader)
         except (TableError, OSError) as error:
             _remove(database, file.name)
-            count, problems = 0, [_refusal(file, error)]
-        else:
-            database.executescript(_INDEXES)
-            count, problems = loader.count, loader.problems()
-        listed = json.dumps([astuple(problem) for problem in problems])
-        database.execute(
-            "INSERT INTO files VALUES (?, ?, ?, ?, ?)", [file.name, file.stamp, file.digest, count, listed]
-        )
+            _enter(database, file, 0, [_refusal(file, error)])
     database.executescript(_INDEXES)
+    while loaders:
+        loader = loaders.pop()
+        _enter(database, loader.file, loader.count, loader.problems())
+
+
+def _enter(database: sqlite3.Connection, file: RecordFile, count: int, problems: list[Problem]) -> None:
+    listed = json.dumps([astuple(problem) for problem in problems])
+    database.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", [file.name, file.stamp, file.digest, count, listed])
 
 
 def _refusal(file: RecordFile, error: TableError | OSError) -> Problem:
     if isinstance(error, TableError):
         return error.problem(file.shown)
-    return Problem(file.shown, None, f"it can't be read ({error.strerror})", "Check that it exists and may be read.")
+    problem = Problem(file.shown, None, f"it can't be read ({error.strerror})", "Check that it exists and may be read.")
+    if file.digest != UNREADABLE:
+        raise BadInput(problem) from error  # it could a moment ago, so this must not be remembered against it
+    return problem
 
 
 def _remove(database: sqlite3.Connection, name: str) -> None:
-    database.execute("DELETE FROM rows WHERE sheet IN (SELECT id FROM sheets WHERE file = ?)", [name])
+    for (sheet,) in database.execute("SELECT id FROM sheets WHERE file = ?", [name]).fetchall():
+        database.execute("DELETE FROM rows WHERE id >= ?1 * ?2 AND id < (?1 + 1) * ?2", [sheet, IDS_PER_SHEET])
     database.execute("DELETE FROM sheets WHERE file = ?", [name])
     database.execute("DELETE FROM files WHERE name = ?", [name])
 

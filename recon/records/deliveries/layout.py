@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from recon.records.deliveries.units import MONEY, unit_named
@@ -15,6 +16,9 @@ from recon.text.sheet import Row, TableError
 
 REFERENCES = ("tracking", "bol")
 
+# Missing one of these two would dispute a sound bill, so any header that hints at them is pointed out.
+_TELLTALES = {"reweigh": "certified_weight", "certifi": "certified_weight", "quote": "quoted_total"}
+_ABOUT_ANOTHER_THING = re.compile(r"(?i)(?:#|km|id|no|nr|number|ref|date|by|fee|charge)\W*$")
 _CHOSEN = -10  # the rank of a header named in the settings
 _NUMBER = re.compile(r"^(?:numerode|numero|numde|node|nde|no|nr|n)|(?:number|nummer|num|nbr|no|nr)$")
 _NOTE = re.compile(r"(.+?)\s*[(\[]\s*(?:(?:in|en)\s+)?([^()\[\]]*)[)\]]\W*")
@@ -52,8 +56,27 @@ def find_layout(rows: Sequence[Row], settings: FileSettings) -> tuple[Row, Layou
         # A title may mention a reference too, so the fullest row decides.
         row, matches = max(found, key=lambda each: len({match.column for match in each[1]}), default=(None, []))
         if row and any(match.column in REFERENCES for match in matches):
-            return row, _layout(row, matches, settings)
+            headers = [(each, _matches(each, names, settings.columns)) for each in _stacked(rows, row)]
+            return _best([(row, matches), *headers], settings)
     return None
+
+
+def _stacked(rows: Sequence[Row], header: Row) -> Iterator[Row]:
+    """The header joined with the row above or below, as in "Certified" over "Weight", or "Weight" over "kg"."""
+    at = rows.index(header)
+    for upper, lower in pairwise(rows[max(0, at - 1) : at + 2]):
+        if not any(map(str.isdecimal, "".join(upper.cells + lower.cells))):
+            names = zip_longest(upper.cells, lower.cells, fillvalue="")
+            yield Row(lower.line, [" ".join(filter(None, name)) for name in names])
+
+
+def _best(headers: list[tuple[Row, list[_Match]]], settings: FileSettings) -> tuple[Row, Layout]:
+    """The first of those that tell the most columns, and then the most units."""
+    row, matches = max(
+        (each for each in headers if any(match.column in REFERENCES for match in each[1])),
+        key=lambda each: (len({match.column for match in each[1]}), sum(bool(match.unit) for match in each[1])),
+    )
+    return row, _layout(row, matches, settings)
 
 
 def no_reference(rows: Sequence[Row], settings: FileSettings) -> TableError:
@@ -72,15 +95,19 @@ def no_reference(rows: Sequence[Row], settings: FileSettings) -> TableError:
 
 def lookalikes(layout: Layout, settings: FileSettings, likeness: float) -> dict[str, str]:
     """Columns that the sheet lacks, each to an unknown header that is nearly one of its names."""
-    lacking = {
+    settled = {*layout.positions, *settings.columns}
+    names = {
         name: column
         for name, (column, rank) in vocabulary().columns.items()
-        if column not in layout.positions and column not in settings.columns and rank >= 0 and len(name) > 4
+        if column not in settled and rank >= 0 and len(name) > 4
     }
     guesses: dict[str, str] = {}
     for header in list(layout.others)[:100]:
-        for name in get_close_matches(fold(header[:60]), lacking, 1, likeness):
-            guesses.setdefault(lacking[name], header)
+        name = fold(header[:60])
+        columns = [names[close] for close in get_close_matches(name, names, 1, likeness)]
+        columns += [column for stem, column in _TELLTALES.items() if stem in name and column not in settled]
+        if columns and (columns[0] in REFERENCES or not _ABOUT_ANOTHER_THING.search(header)):
+            guesses.setdefault(columns[0], header)
     return guesses
 
 
@@ -126,7 +153,9 @@ def _named(header: str, names: Mapping[str, tuple[str, int]]) -> tuple[str, int]
 
 def _unit_in(header: str, column: str) -> str:
     found = _NOTE.fullmatch(header) or _LAST_WORD.fullmatch(header)
-    return found[2] if found and unit_named(column, found[2]) else ""
+    if found and unit_named(column, found[2]):
+        return found[2]
+    return "min" if column == "wait_minutes" and "min" in fold(header) else ""
 
 
 def _layout(row: Row, matches: list[_Match], settings: FileSettings, strict: bool = True) -> Layout:

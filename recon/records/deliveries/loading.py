@@ -4,20 +4,20 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import cache
 from itertools import chain, islice
 from typing import BinaryIO
 
 from recon.domain.problems import Problem
-from recon.records.deliveries.carriers import KnownCarriers
 from recon.records.deliveries.cells import Fault
 from recon.records.deliveries.folder import RecordFile
-from recon.records.deliveries.layout import Layout, find_layout, lookalikes, mapping_mend, no_reference
-from recon.records.deliveries.lookup import Lookup
+from recon.records.deliveries.layout import REFERENCES, Layout, find_layout, lookalikes, mapping_mend, no_reference
+from recon.records.deliveries.lookup import IDS_PER_SHEET, Lookup
 from recon.records.deliveries.rows import RecordSheet
 from recon.records.deliveries.status_messages import status_sheet
 from recon.records.deliveries.style import style_of
 from recon.records.deliveries.survey import Survey
-from recon.settings.deliveries import DeliverySettings
+from recon.settings.deliveries import FileSettings
 from recon.text.headers import HEADER_WITHIN
 from recon.text.tables import Row, SheetStream, TableError, stream_sheets
 from recon.text.x12 import is_x12
@@ -25,7 +25,7 @@ from recon.text.x12 import is_x12
 PROBLEMS_PER_FILE = 100
 MAX_X12_BYTES = 50_000_000  # unlike a table, it is read whole
 
-_CELLS_PER_BATCH = 400_000
+_MOST_COMPARED = 5000  # rows read back in search of problems to list
 _VERY_LIKE = 0.88
 _NO_REFERENCE = Fault("the row has no tracking or bol number", "Add one, or remove the row.")
 
@@ -34,85 +34,86 @@ class Loader:
     """Adds a file's rows. After a problem that stops the run, the caller takes them out again."""
 
     def __init__(
-        self, database: sqlite3.Connection, file: RecordFile, settings: DeliverySettings, carriers: KnownCarriers
+        self, database: sqlite3.Connection, file: RecordFile, settings: FileSettings, lookup: Lookup, american: bool
     ) -> None:
-        self._database, self._file, self._carriers = database, file, carriers
-        self._settings = settings.for_file(file.name)
-        self._lookup = Lookup(database, settings, carriers)
-        self._surveys: dict[int, Survey] = {}
+        self._database, self._settings, self._lookup, self._american = database, settings, lookup, american
+        self._problems: set[Problem] = set()
+        self._repeated: list[int] = []
+        self.file = file
         self.count = 0
 
     def load(self) -> None:
         """Raises TableError or OSError."""
-        refusal = None
-        with self._file.path.open("rb") as source:
+        loaded, refusal = False, None
+        with self.file.path.open("rb") as source:
             for stream, is_fallback in _sheets(source):
-                top = list(islice(stream.rows, HEADER_WITHIN))
                 try:
+                    top = list(islice(stream.rows, HEADER_WITHIN))
                     if found := find_layout(top, self._settings):
-                        self._load(stream, chain(top[top.index(found[0]) + 1 :], stream.rows), found[1], is_fallback)
+                        header, layout = found
+                        below = [row for row in top if row.line > header.line]
+                        self._load(stream, chain(below, stream.rows), layout, is_fallback)
+                        loaded = True
                     elif top:
                         refusal = refusal or no_reference(top, self._settings)
                 except TableError as error:
                     cause = f"on sheet {stream.name!r}, {error.cause}" if stream.name else error.cause
                     raise TableError(cause, error.mend, error.line) from None
-        # Beside a sheet of records, others may hold notes or a pivot table.
-        if refusal and not self._surveys:
+        if loaded:  # beside a sheet of records, others may hold notes or a pivot table
+            return
+        if refusal:
             raise refusal
+        self._problems.add(self._notice("the file is empty", "Export it again, or remove it."))
 
     def problems(self) -> list[Problem]:
-        """Call once the rows are indexed."""
-        file = self._file.shown
-        if not self._surveys:
-            return [Problem(file, None, "the file is empty", "Export it again, or remove it.", stops_run=False)]
-        found = {problem for sheet, survey in self._surveys.items() for problem in self._problems_of(sheet, survey)}
+        """Call once every file's rows are indexed."""
+        found = self._problems.union(islice(self._contradictions(), PROBLEMS_PER_FILE + 1))
         problems = sorted(found, key=lambda problem: (problem.line or 0, problem.cause))
         if len(problems) > PROBLEMS_PER_FILE:
-            cause = f"only its first {PROBLEMS_PER_FILE} problems are listed"
-            problems[PROBLEMS_PER_FILE:] = [Problem(file, None, cause, "Mend these and check again.", stops_run=False)]
+            cause = f"only {PROBLEMS_PER_FILE} of its problems are listed"
+            problems[PROBLEMS_PER_FILE:] = [self._notice(cause, "Mend these and check again.")]
         return problems
 
-    def _load(self, stream: SheetStream, rows: Iterator[Row], layout: Layout, is_fallback: bool) -> None:
-        (sheet,) = self._database.execute("SELECT coalesce(max(id), 0) + 1 FROM sheets").fetchone()
-        self._database.execute("INSERT INTO sheets VALUES (?, ?, '')", [sheet, self._file.name])
-        survey = Survey(layout)
-        while batch := list(islice(rows, _CELLS_PER_BATCH // max(20, len(layout.headers)))):
-            added = self._database.executemany(f"INSERT INTO rows VALUES ({sheet}, ?, ?, ?, ?)", survey.take(batch))
-            self.count += added.rowcount
-        style = style_of(survey.kinds, len(layout.headers), stream.delimiter, self._settings, self._carriers.american)
-        description = asdict(RecordSheet(self._file.shown, stream.name, is_fallback, layout, style))
-        self._database.execute("UPDATE sheets SET description = ? WHERE id = ?", [json.dumps(description), sheet])
-        self._surveys[sheet] = survey
+    def _notice(self, cause: str, mend: str) -> Problem:
+        return Problem(self.file.shown, None, cause, mend, stops_run=False)
 
-    def _problems_of(self, number: int, survey: Survey) -> Iterator[Problem]:
-        sheet = self._lookup.reader(number).sheet
-        for column, header in lookalikes(sheet.layout, self._settings, _VERY_LIKE).items():
+    def _load(self, stream: SheetStream, rows: Iterator[Row], layout: Layout, is_fallback: bool) -> None:
+        number = self._database.execute("INSERT INTO sheets (file) VALUES (?)", [self.file.name]).lastrowid or 0
+        survey = Survey(layout, number * IDS_PER_SHEET)
+        added = self._database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", survey.take(rows)).rowcount
+        self.count = added if is_fallback else self.count + added  # a fallback sheet comes last, and repeats every row
+        style = style_of(survey.kinds, len(layout.headers), stream.delimiter, self._settings, self._american)
+        sheet = RecordSheet(self.file.shown, stream.name, is_fallback, layout, style)
+        self._database.execute("UPDATE sheets SET description = ? WHERE id = ?", [json.dumps(asdict(sheet)), number])
+        for column, header in lookalikes(layout, self._settings, _VERY_LIKE).items():
             mend = f'If it is not {column}, map {column} to "". If it is, {mapping_mend({column: header})}'
-            yield sheet.problem(None, Fault(f"the column {header!r} is not read, but looks like {column}", mend))
-        bad_lines = set(survey.keyless)
+            self._problems.add(self._notice(f"the column {header!r} is not read, but looks like {column}", mend))
+        self._problems.update(islice(self._bad_rows(survey), PROBLEMS_PER_FILE + 1))
+        self._repeated += survey.repeated(_MOST_COMPARED)
+
+    def _bad_rows(self, survey: Survey) -> Iterator[Problem]:
+        problems_in = cache(self._problems_in)
+        bad = set(survey.keyless)
         for kinds in survey.kinds.values():
             for kind in kinds.values():
-                if len(bad_lines) < 50 * PROBLEMS_PER_FILE and any(self._on_line(number, kind.lines[0])):
-                    bad_lines.update(kind.lines)
-        listed = (problem for line in sorted(bad_lines) for problem in self._on_line(number, line))
-        yield from islice(listed, PROBLEMS_PER_FILE + 1)
-        yield from islice(self._contradictions(number), PROBLEMS_PER_FILE + 1)
+                if len(bad) < _MOST_COMPARED and problems_in(kind.rows[0]):
+                    bad.update(kind.rows)
+        for row in sorted(bad):
+            yield from problems_in(row)
 
-    def _on_line(self, sheet: int, line: int) -> Iterator[Problem]:
-        for record in self._lookup.records("sheet = ? AND line = ?", sheet, line):
-            yield from self._lookup.check(record)
-            if not record.values.keys() & {"tracking", "bol"}:
-                yield record.reader.sheet.problem(line, _NO_REFERENCE)
+    def _problems_in(self, row: int) -> list[Problem]:
+        (record,) = self._lookup.records("id = ?", row)
+        if record.values.keys().isdisjoint(REFERENCES):
+            return [record.reader.sheet.problem(record.line, _NO_REFERENCE)]
+        return self._lookup.check(record)
 
-    def _contradictions(self, sheet: int) -> Iterator[Problem]:
-        """Between rows of this sheet that are one shipment."""
-        for column, rows in (("tracking", "tracking IS NOT NULL"), ("bol", "bol IS NOT NULL AND tracking IS NULL")):
-            query = f"SELECT {column} FROM rows WHERE sheet = ? AND {rows} GROUP BY 1 HAVING count(*) > 1 LIMIT 5000"
-            for (key,) in self._database.execute(query, [sheet]).fetchall():
-                records = self._lookup.records(f"{column} = ? AND +sheet = ?", key, sheet)
-                for carrier, reference in {(each.text("carrier") or "", each.text(column) or "") for each in records}:
-                    for _, problems in self._lookup.find([carrier], reference):
-                        yield from (problem for problem in problems if problem.file == self._file.shown)
+    def _contradictions(self) -> Iterator[Problem]:
+        """Between rows of this file that are one shipment."""
+        for row in self._repeated:
+            (record,) = self._lookup.records("id = ?", row)
+            reference = record.text("tracking") or record.text("bol") or ""
+            for _, problems in self._lookup.find([record.text("carrier") or ""], reference):
+                yield from (problem for problem in problems if problem.file == self.file.shown)
 
 
 def _sheets(source: BinaryIO) -> Iterator[tuple[SheetStream, bool]]:
@@ -124,4 +125,4 @@ def _sheets(source: BinaryIO) -> Iterator[tuple[SheetStream, bool]]:
     content = source.read(MAX_X12_BYTES + 1)
     if len(content) > MAX_X12_BYTES:
         raise TableError(f"an X12 file may have at most {MAX_X12_BYTES:,} bytes", "Split it into several files.")
-    yield from ((status_sheet(content, fallback=fallback), fallback) for fallback in (True, False))
+    yield from ((status_sheet(content, fallback=fallback), fallback) for fallback in (False, True))

@@ -17,13 +17,16 @@ from recon.records.deliveries.rows import Record, RecordSheet, RowReader
 from recon.records.deliveries.style import Style
 from recon.settings.deliveries import DeliverySettings
 
-_ROWS = "SELECT sheet, line, cells FROM rows WHERE {} ORDER BY rowid"
+IDS_PER_SHEET = 2**32  # so that a row's id tells its sheet, and a sheet's rows are one range
+
+_ROWS = "SELECT id, line, cells FROM rows WHERE {} ORDER BY id"
 
 
 class Lookup:
     def __init__(self, database: sqlite3.Connection, settings: DeliverySettings, carriers: KnownCarriers) -> None:
         self._database, self._settings, self._carriers = database, settings, carriers
-        self.reader = lru_cache(maxsize=256)(self._reader)
+        self.reader = lru_cache(maxsize=128)(self._reader)
+        self._package_count = lru_cache(maxsize=1024)(self._count_packages)
         self._spellings = lru_cache(maxsize=1024)(carriers.spellings)
         self._units = lru_cache(maxsize=1024)(carriers.units_of)
 
@@ -42,7 +45,7 @@ class Lookup:
     def records(self, condition: str, *values: object) -> list[Record]:
         """Earliest first."""
         found = self._database.execute(_ROWS.format(condition), values).fetchall()
-        return _in_order(self.reader(sheet).read(line, cells) for sheet, line, cells in found)
+        return _in_order(self.reader(row // IDS_PER_SHEET).read(line, cells) for row, line, cells in found)
 
     def _reader(self, sheet: int) -> RowReader:
         file, stored = self._database.execute("SELECT file, description FROM sheets WHERE id = ?", [sheet]).fetchone()
@@ -64,8 +67,10 @@ class Lookup:
         whole = self._quoting("bol", bol, carrier, " AND tracking IS NULL") if bol else []
         if not whole or not bol:
             return rows
-        named = {key_of(row.text("tracking") or "") for row in self._quoting("bol", bol, carrier)} - {""}
-        return _joined(rows, whole, len(named))
+        return _joined(rows, whole, self._package_count(bol, carrier))
+
+    def _count_packages(self, bol: str, carrier: frozenset[str]) -> int:
+        return len(self._under(bol, carrier))
 
     def _under(self, bol: str, carrier: frozenset[str]) -> list[list[Record]]:
         """The rows of each package under a bill of lading."""

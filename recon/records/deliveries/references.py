@@ -1,36 +1,43 @@
 """Tracking and bill of lading numbers, after a spreadsheet has taken them for quantities."""
 
 import re
-from decimal import Decimal
+import unicodedata
 
 from recon.domain.references import canonical
 from recon.records.deliveries.vocabulary import is_blank
 
 SHORTEST_STEM = 4  # digits; between shorter numbers, a leading zero is too likely to be the whole difference
 
-_WHOLE = re.compile(r"(\d+)[.,]00?|([1-9]\d{0,2}([.,'])\d{3}(?:\3\d{3})*)(?:[.,]00)?")
+SHEET_ERROR = re.compile(r"#[A-ZÄ/0]+[!?]|#{3,}")
+
+_WHOLE = re.compile(r"(\d+)[.,]00?|([1-9]\d{0,2}([.,'\s])\d{3}(?:\3\d{3})*)(?:[.,]00)?")
 _SCIENTIFIC = re.compile(r"(\d(?:[.,]\d+)?)E(?:\+|(?<=[.,\d]{2}E))(\d\d?)", re.IGNORECASE)
 
 
 def whole_number(cell: str) -> str:
-    """60632 for 60632.0 and for 60,632."""
-    found = _WHOLE.fullmatch(cell)
-    return cell if found is None else found[1] or found[2].replace(found[3], "")
+    """60632 for 60632.0, for 60,632 and for 6.0632E+04. Anything else comes back as it is."""
+    if found := _WHOLE.fullmatch(cell):
+        return found[1] or found[2].replace(found[3], "")
+    if (found := _SCIENTIFIC.fullmatch(cell)) and len(digits := re.sub("[.,]", "", found[1])) == int(found[2]) + 1:
+        return digits
+    return cell
+
+
+def is_rounded(cell: str) -> bool:
+    """Whether scientific notation has cut digits off, as in 5.03403E+11."""
+    return _SCIENTIFIC.fullmatch(whole_number(cell)) is not None
 
 
 def reference_in(cell: str) -> str | None:
-    """The reference that a cell holds, or None for a placeholder. Raises ValueError if digits were rounded away."""
-    if found := _SCIENTIFIC.fullmatch(cell):
-        number = Decimal(f"{found[1].replace(',', '.')}E{found[2]}")
-        if number.as_tuple().exponent != 0:
-            raise ValueError(cell)
-        return f"{number:f}"
-    cell = whole_number(cell)
-    return (
-        None
-        if not canonical(cell).strip("0") or (cell.startswith("#") and cell.endswith("!")) or is_blank(cell)
-        else cell
-    )
+    """The reference that a cell holds; None for a placeholder, or for what is left of one."""
+    cell = whole_number(plain_letters(cell))
+    is_lost = is_rounded(cell) or SHEET_ERROR.fullmatch(cell)
+    return None if is_lost or is_blank(cell) or not key_of(cell) else cell
+
+
+def plain_letters(cell: str) -> str:
+    """Full-width letters and digits as ordinary ones."""
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell)
 
 
 def key_of(reference: str) -> str:
@@ -39,10 +46,7 @@ def key_of(reference: str) -> str:
 
 
 def key_in(cell: str) -> str | None:
-    try:
-        reference = reference_in(cell)
-    except ValueError:
-        return None
+    reference = reference_in(cell)
     return reference and key_of(reference)
 
 

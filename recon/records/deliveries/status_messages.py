@@ -5,11 +5,12 @@ a fallback sheet, which fills only what our own records leave blank: a carrier's
 for its own bill, nor a pickup notice that comes late undo a delivery.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import pairwise
 
 from recon.text.sheet import Row, SheetStream, TableError
-from recon.text.x12 import TransactionSet, transaction_sets, x12_date
+from recon.text.x12 import Segment, transaction_sets, x12_date
 
 _FIRM = ["tracking", "bol", "carrier", "status", "delivered_date"]
 _FALLBACK = [*_FIRM, "ship_date", "origin", "destination", "weight", "weight_unit"]
@@ -33,25 +34,40 @@ def _rows(content: bytes, fallback: bool) -> Iterator[Row]:
             raise TableError(f"it holds an X12 {message.kind}, not a 214", "Move it out of this folder.", line)
         if not message.complete or line is None:
             raise TableError("a status message is cut off before its SE segment", "Ask for the file again.", line)
-        facts, events = _read(message)
-        if fallback:
-            facts |= {"status": "in_transit", "ship_date": _first(events, _LEFT_PICKUP)}
-            facts["delivered_date"] = _last(events, _LEFT_DELIVERY)
-        elif outcome := _outcome(events):
-            facts |= {"status": outcome, "delivered_date": _last(events, _UNLOADED)}
-            if "tracking" in facts:
-                facts.pop("bol", None)
-        else:
-            continue
-        yield Row(line, [facts.get(column, "") for column in header])
+        for segments in _shipments(message.segments):
+            facts, events = _read(segments)
+            facts.setdefault("carrier", message.sender)
+            if fallback:
+                facts |= {"status": "in_transit", "ship_date": _first(events, _LEFT_PICKUP)}
+                facts["delivered_date"] = _last(events, _LEFT_DELIVERY)
+            elif outcome := _outcome(events):
+                facts |= {"status": outcome, "delivered_date": _last(events, _UNLOADED)}
+                if "tracking" in facts:
+                    del facts["bol"]
+            else:
+                continue
+            yield Row(line, [facts.get(column, "") for column in header])
 
 
-def _read(message: TransactionSet) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
+def _shipments(segments: Sequence[Segment]) -> list[Sequence[Segment]]:
+    """A parcel carrier may report on several packages in one message, each in its own LX loops."""
+    starts = [at for at, segment in enumerate(segments) if segment.tag == "LX"]
+    packages: dict[str | None, list[Segment]] = {}
+    for start, end in pairwise([*starts, len(segments)]):
+        loop = segments[start:end]
+        packages.setdefault(_read(loop)[0].get("tracking"), []).extend(loop)
+    if len(packages.keys() - {None}) < 2:
+        return [segments]
+    # The heading comes last, since what is stated first counts.
+    return [[*own, *segments[: starts[0]]] for tracking, own in packages.items() if tracking]
+
+
+def _read(segments: Sequence[Segment]) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
     """The shipment's facts, and its events as date, time and code."""
     facts: dict[str, str] = {}
     events = []
     shippers_id, party = "", None
-    for segment in message.segments:
+    for segment in segments:
         stated = {}
         match segment.tag:
             case "B10":
@@ -68,7 +84,7 @@ def _read(message: TransactionSet) -> tuple[dict[str, str], list[tuple[str, str,
                 day = x12_date(segment[5])
                 events.append((date.isoformat(day) if day else segment[5], segment[6], segment[1]))
         facts = {column: value for column, value in stated.items() if value} | facts
-    return {"bol": shippers_id, "carrier": message.sender} | facts, sorted(events)
+    return {"bol": shippers_id} | facts, sorted(events)
 
 
 def _outcome(events: list[tuple[str, str, str]]) -> str | None:

@@ -28,8 +28,9 @@ class Kind:
     """Cells of a column that are written alike, so that one stands for all."""
 
     example: str
+    line: int  # the example's
     count: int = 0
-    lines: list[int] = field(default_factory=list)  # the first few
+    rows: list[int] = field(default_factory=list)  # the ids of the first few
 
 
 Kinds = Mapping[str, Mapping[str, Kind]]  # by column, then by shape
@@ -78,7 +79,7 @@ def _date_order(dates: list[Kind], settings: FileSettings) -> Literal["dmy", "md
         return "ymd"
     if not settings.date_order and (short := _perhaps_year_first(dates)):
         cause = f"the date {short.example!r} could have the year first or last"
-        raise TableError(cause, 'Set date_order = "ymd", "dmy" or "mdy" under [deliveries].', short.lines[0])
+        raise TableError(cause, 'Set date_order = "ymd", "dmy" or "mdy" under [deliveries].', short.line)
     votes: Counter[Literal["dmy", "mdy"] | None] = Counter()
     for kind in dates:
         votes[order_of(kind.example)] += kind.count
@@ -89,7 +90,7 @@ def _date_order(dates: list[Kind], settings: FileSettings) -> Literal["dmy", "md
         except AmbiguousDate:
             why = "the file has dates of both kinds" if votes else "no other date in the file shows which"
             cause = f"the date {kind.example!r} could have the day or the month first, and {why}"
-            raise TableError(cause, 'Set date_order = "dmy" or "mdy" under [deliveries].', kind.lines[0]) from None
+            raise TableError(cause, 'Set date_order = "dmy" or "mdy" under [deliveries].', kind.line) from None
     return order
 
 
@@ -121,7 +122,7 @@ def _decimal_mark(measures: list[Kind], delimiter: str | None, settings: FileSet
     number, kind = doubtful[0]
     why = "the file has numbers of both kinds" if votes else "no other number in the file shows which"
     cause = f"{number!r} could have a decimal mark or a thousands mark, and {why}"
-    raise TableError(cause, 'Set decimal_mark = "." or "," under [deliveries].', kind.lines[0])
+    raise TableError(cause, 'Set decimal_mark = "." or "," under [deliveries].', kind.line)
 
 
 def _postcode_digits(postcodes: list[Kind], settings: FileSettings, american: bool) -> int | None:
@@ -134,6 +135,9 @@ def _postcode_digits(postcodes: list[Kind], settings: FileSettings, american: bo
             lengths[len(code)] += kind.count
     if any(_is_padded(kind.example) for kind in postcodes):
         return None if american and lengths[5] else 0
+    # Many codes of three digits are ZIP prefixes, kept so on purpose.
+    if american and lengths[3] * _OVERWHELMING > lengths[5] and lengths[3] > 1:
+        return None
     if american:
         return 5 if lengths[5] or lengths[9] else None if lengths[4] else 0
     return None if lengths[5] else 0

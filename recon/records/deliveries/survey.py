@@ -6,7 +6,8 @@ sorts cells into kinds, and Python reads only one of each.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from itertools import islice
 
 import polars as pl
 
@@ -18,9 +19,11 @@ from recon.records.deliveries.units import MEASURES
 from recon.text.headers import fold
 from recon.text.sheet import Row, TableError
 
-LINES_PER_KIND = 101
+ROWS_PER_KIND = 101
 KINDS_PER_COLUMN = 20_000  # beyond that, a bad cell still holds up its shipment but goes unlisted
 
+_CELLS_PER_BATCH = 600_000
+_KEYLESS = pl.col("tracking key").is_null() & pl.col("bol key").is_null()
 _TOTALS = "(?:grand |sub-?|zwischen|sous-)?(?:totals?|totaux|totaal|totale?s|sum|summe|gesamt(?:summe)?|ergebnis|suma)"
 _TOTAL_LABEL = re.compile(rf"{_TOTALS}(?:\W+(?:general|général|of|rows|records|shipments|\d+))*\W*", re.IGNORECASE)
 _MENTIONS_TOTAL = re.compile(rf"\b{_TOTALS}\b", re.IGNORECASE)
@@ -30,27 +33,46 @@ _TIME_OF_DAY = r"([ T])[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 
 
 class Survey:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, first_id: int) -> None:
+        self._layout, self._next_id = layout, first_id
+        self._identities: list[pl.DataFrame] = []
         self.kinds: dict[str, dict[str, Kind]] = defaultdict(dict)
-        self.keyless: list[int] = []  # the first few lines that no reference leads to
+        self.keyless: list[int] = []  # the first few rows that no reference leads to
 
-    def take(self, rows: Sequence[Row]) -> Iterable[tuple[int, str | None, str | None, str]]:
-        """The line, the tracking and bol keys and the cells of each row that is a record."""
-        stored = [SEPARATOR.join(row.cells) for row in rows]
-        frame = pl.DataFrame({"line": [row.line for row in rows], "stored": stored})
-        frame = self._with_keys(self._with_columns(frame))
-        no_key = pl.col("tracking key").is_null() & pl.col("bol key").is_null()
-        suspect = ~pl.any_horizontal(pl.col(REFERENCES).str.contains(r"^\S*\d\S*$"))
-        suspect |= no_key | pl.col("stored").str.contains(rf"(?i)^[{SEPARATOR}]*(?:{_TOTALS}|# )")
-        suspects = frame.with_row_index().filter(suspect).select("index", no_key)
+    def take(self, rows: Iterator[Row]) -> Iterator[tuple[int, int, str | None, str | None, str]]:
+        """The id, the line, the tracking and bol keys and the cells of each row that is a record."""
+        size = _CELLS_PER_BATCH // max(20, len(self._layout.headers))
+        while batch := [(line, SEPARATOR.join(cells)) for line, cells in islice(rows, size)]:
+            lines, stored = zip(*batch, strict=True)
+            ids = pl.int_range(self._next_id, self._next_id + len(batch), eager=True)
+            self._next_id += len(batch)
+            frame = self._with_keys(self._with_columns(pl.DataFrame({"id": ids, "line": lines, "stored": stored})))
+            frame = self._records_only(frame)
+            self._note_kinds(frame)
+            self.keyless += frame.filter(_KEYLESS)["id"].head(ROWS_PER_KIND - len(self.keyless)).to_list()
+            identity = pl.coalesce("tracking key", "bol " + pl.col("bol key")).hash()
+            self._identities.append(frame.filter(~_KEYLESS).select("id", identity=identity))
+            columns = ("id", "line", "tracking key", "bol key", "stored")
+            yield from zip(*(frame[name].to_list() for name in columns), strict=True)
+
+    def repeated(self, limit: int) -> list[int]:
+        """A row of each shipment that seems to have several."""
+        if not self._identities:
+            return []
+        repeats = pl.concat(self._identities).filter(pl.col("identity").is_duplicated())
+        return repeats.unique("identity", keep="first", maintain_order=True)["id"].head(limit).to_list()
+
+    def _records_only(self, frame: pl.DataFrame) -> pl.DataFrame:
+        suspect = _KEYLESS | ~pl.any_horizontal(pl.col(REFERENCES).str.contains(r"^[0-9A-Za-z-]*[0-9][0-9A-Za-z-]*$"))
+        suspect |= pl.col("stored").str.contains(rf"(?i)^[{SEPARATOR}]*(?:{_TOTALS}|# )")
         others = [
-            rows[index].line for index, keyless in suspects.iter_rows() if not self._is_record(rows[index], keyless)
+            row_id
+            for row_id, line, stored, keyless in frame.filter(suspect)
+            .select("id", "line", "stored", _KEYLESS)
+            .iter_rows()
+            if not self._is_record(Row(line, stored.split(SEPARATOR)), keyless)
         ]
-        frame = frame.filter(~pl.col("line").is_in(others))
-        self.keyless += frame.filter(no_key)["line"].head(LINES_PER_KIND - len(self.keyless)).to_list()
-        self._note_kinds(frame)
-        return zip(*(frame[name].to_list() for name in ("line", "tracking key", "bol key", "stored")), strict=True)
+        return frame.filter(~pl.col("id").is_in(others)) if others else frame
 
     def _with_columns(self, frame: pl.DataFrame) -> pl.DataFrame:
         cells = pl.col("cells")
@@ -98,16 +120,20 @@ class Survey:
         )
 
     def _note_kinds(self, frame: pl.DataFrame) -> None:
-        for column in ("cells", *self._layout.positions):
+        columns = ("cells", *self._layout.positions)
+        summaries = pl.collect_all(
+            frame.lazy()
+            .group_by(shape=_shape(column), maintain_order=True)
+            .agg(pl.col(column).first(), pl.col("line").first(), pl.len(), pl.col("id").head(ROWS_PER_KIND))
+            for column in columns
+        )
+        for column, summary in zip(columns, summaries, strict=True):
             known = self.kinds[column]
-            groups = frame.group_by(shape=_shape(column), maintain_order=True).agg(
-                example=pl.col(column).first(), count=pl.len(), lines=pl.col("line").head(LINES_PER_KIND)
-            )
-            for shape, example, count, lines in groups.iter_rows():
+            for shape, example, line, count, ids in summary.iter_rows():
                 if shape in known or len(known) < KINDS_PER_COLUMN:
-                    kind = known.setdefault(shape, Kind(example))
+                    kind = known.setdefault(shape, Kind(example, line))
                     kind.count += count
-                    kind.lines += lines[: LINES_PER_KIND - len(kind.lines)]
+                    kind.rows += ids[: ROWS_PER_KIND - len(kind.rows)]
 
 
 def _shape(column: str) -> pl.Expr:
@@ -122,4 +148,4 @@ def _shape(column: str) -> pl.Expr:
         return pl.when(plain).then(padded).otherwise(cell.str.replace_all(r"[0-9A-DF-Za-df-z]", "1"))
     if column in ("service", "accessorials", "class"):
         return pl.when(cell.str.starts_with("#")).then(cell).otherwise(pl.lit(""))
-    return cell.str.replace_all("[1-9]", "1").str.replace_all("1[01]", "11")
+    return cell.str.replace_many(list("23456789"), ["1"])

@@ -18,6 +18,7 @@ class Vocabulary:
     yes: frozenset[str]
     no: frozenset[str]
     blank: frozenset[str]
+    blank_with_marks: frozenset[str]
 
 
 @cache
@@ -46,12 +47,15 @@ def vocabulary() -> Vocabulary:
         yes=frozenset(words["yes"]),
         no=frozenset(words["no"]),
         blank=frozenset(words["blank"]),
+        blank_with_marks=frozenset(words["blank_with_marks"]),
     )
 
 
 def is_blank(cell: str) -> bool:
     """True also for what people and programs write in place of nothing: N/A, NULL, a dash."""
     word = fold(cell)
+    if word in vocabulary().blank_with_marks:
+        return not cell.isalpha()
     return word in vocabulary().blank or not (word or cell.startswith(("#", "?")))
 
 

@@ -1,0 +1,48 @@
+import io
+from datetime import date, datetime, timedelta
+
+import openpyxl
+import pytest
+
+from recon.text import workbook
+from recon.text.tables import TableError, read_sheets
+
+
+def saved(book):
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (1234.5, "#,##0.00", "1234.5"),
+        (503403327940, "0.00E+00", "503403327940"),
+        (9.4001118992231e21, "General", "9.4001118992231E+21"),
+        (7114, "00000", "07114"),
+        (0.285, "0.0%", "28.5%"),
+        (date(2026, 3, 4), "dd/mm/yyyy", "2026-03-04"),
+        (datetime.fromisoformat("2026-03-04 16:30"), "m/d/yy h:mm", "2026-03-04 16:30:00"),
+        (timedelta(hours=26, minutes=5), "[h]:mm", "26:05:00"),
+        (" 007 ", "@", "007"),
+    ],
+)
+def test_a_cell_comes_as_the_text_that_it_stands_for(value, number_format, text):
+    book = openpyxl.Workbook()
+    book.active.cell(3, 2, value).number_format = number_format
+    assert read_sheets(saved(book))[0].rows == [(3, ["", text])]
+
+
+def test_hidden_and_empty_sheets_are_passed_over():
+    book = openpyxl.Workbook()
+    for name in ("Old", "New"):
+        book.create_sheet(name).append([name])
+    book["Old"].sheet_state = "hidden"
+    assert [(sheet.name, sheet.delimiter) for sheet in read_sheets(saved(book))] == [("New", None)]
+
+
+def test_a_workbook_that_unpacks_beyond_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(TableError, match="unpacks"):
+        read_sheets(saved(openpyxl.Workbook()))
