@@ -19,11 +19,12 @@ def negated(invoice: Invoice) -> Invoice:
 
 
 def with_discounts_taken_off(invoice: Invoice) -> Invoice:
-    """Turns the discounts' signs if that, and only that, makes the invoice add up."""
+    """Makes each discount lower the bill, if only that makes the invoice add up. None is ever made to raise it."""
     if invoice.adds_up:
         return invoice
+    sign = 1 if invoice.is_credit else -1
     charges = tuple(
-        replace(charge, amount=ZERO - charge.amount) if charge.kind == DISCOUNT else charge
+        replace(charge, amount=sign * abs(charge.amount)) if charge.kind == DISCOUNT else charge
         for charge in invoice.charges
     )
     turned = replace(invoice, charges=charges)

@@ -96,7 +96,7 @@ class Tender(threading.Thread):
             return str(error)
         requests, answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
         ready, self._timed_out, self._deadline = False, False, time.monotonic() + _SECONDS_TO_START
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
+        with suppress(Exception):  # a pipe that breaks, or half a pickle, which can fail in any way
             if not self._backlog.closed:
                 requests.write(self._briefing)
                 requests.flush()

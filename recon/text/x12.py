@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from recon.text.dates import parse_date
+from recon.text.encodings import encoding_of
 
 _START = re.compile(r"ISA *([^\w\s]|[\t\x1c-\x1f])[0-9 ]{0,2}\1|GS([^\w\s])[A-Z]{2}\2|ST([^\w\s])[0-9]{3}\3")
-_NEXT_INTERCHANGE = re.compile(r"IEA\W[0-9]+\W[0-9 ]+[^A-Z0-9]{0,200}(?=ISA\W)")
+_INTERCHANGE = re.compile(r"ISA([^\w\s]|[\t\x1c-\x1f])[0-9 ]{0,2}\1[^\n]{0,10}\1[0-9 ]{2}\1")
 _TAG = re.compile(r"[A-Z][A-Z0-9]{1,2}")
 _PADDING = " \t\r\n\x00\x1a\ufeff"
 
@@ -34,7 +35,7 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class TransactionSet:
-    kind: str  # "210", "214"...
+    kind: str  # "210", "214"...; empty if its ST is lost
     segments: tuple[Segment, ...]  # those between ST and SE
     sender: str = ""  # from the envelope; often a SCAC
     complete: bool = True  # False if it was cut off before its SE
@@ -61,6 +62,8 @@ def transaction_sets(content: bytes) -> Iterator[TransactionSet]:
             sender = segment[2] or sender
         elif kind is not None:
             segments.append(segment)
+        elif tag == "B3":  # an invoice that has lost its ST must not vanish
+            kind, segments = "", [segment]
     if kind is not None:
         yield TransactionSet(kind, tuple(segments), sender, complete=False)
 
@@ -73,8 +76,8 @@ def x12_date(element: str) -> date | None:
 
 
 def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
+    if (encoding := encoding_of(content[:2000])).startswith(("utf-16", "utf-32")):
+        return content.decode(encoding, "replace")
     content = content.removeprefix(codecs.BOM_UTF8)
     try:
         return content.decode()
@@ -83,11 +86,10 @@ def _decode(content: bytes) -> str:
 
 
 def _segments(text: str) -> Iterator[Segment]:
-    if "\n" not in text:
-        text = text.replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     line, start = 1, 0
     # Interchanges joined into one file each have their own separators.
-    for end in (*(match.end() for match in _NEXT_INTERCHANGE.finditer(text)), len(text)):
+    for end in (*(match.start() for match in _INTERCHANGE.finditer(text)), len(text)):
         interchange = text[start:end]
         yield from _split(interchange, line)
         line, start = line + interchange.count("\n"), end
@@ -101,13 +103,14 @@ def _split(interchange: str, line: int) -> Iterator[Segment]:
     terminator = _terminator(interchange, separator)
     padding = _PADDING.replace(separator, "")
     # A terminator such as "." also turns up inside values, so it counts only in front of a tag.
-    boundary = rf"{re.escape(terminator)}(?=[\s\x00\x1a]*(?:{_TAG.pattern}{re.escape(separator)}|\Z))"
+    tag = r"[A-Z]\n?[A-Z0-9]\n?(?:[A-Z0-9]\n?)?"
+    boundary = rf"{re.escape(terminator)}(?=[\s\x00\x1a\ufeff]*(?:{tag}{re.escape(separator)}|\Z))"
     for piece in re.split(boundary, interchange) if terminator in ".$," else interchange.split(terminator):
         body = piece.lstrip(padding)
         first_line = line + piece.count("\n", 0, len(piece) - len(body))
         line += piece.count("\n") + (terminator == "\n")
         # Some senders wrap at 80 columns, in the middle of anything.
-        elements = body.rstrip(padding).replace("\r", "").replace("\n", "").split(separator)
+        elements = body.rstrip(padding).replace("\n", "").split(separator)
         if _TAG.fullmatch(elements[0].strip()):
             yield Segment(tuple(element.strip() for element in elements), first_line)
 
@@ -115,12 +118,13 @@ def _split(interchange: str, line: int) -> Iterator[Segment]:
 def _terminator(interchange: str, separator: str) -> str:
     """What follows the control number of the first ST segment."""
     between = re.escape(separator)
-    for text in (interchange, interchange[:4096].replace("\r", "").replace("\n", "")):
+    for text in (interchange, interchange[:4096].replace("\n", "")):
         opening = re.search(
             rf"(?<![A-Z0-9])ST{between}[0-9]{{3}}{between}[0-9A-Za-z{between}-]+ *([^0-9A-Za-z ])\s*"
             rf"{_TAG.pattern}{between}",
             text,
+            re.ASCII,
         )
         if opening and opening[1] != separator:
-            return "\n" if opening[1] == "\r" and "\n" in interchange else opening[1]
+            return opening[1]
     return "~" if "~" in interchange else "\n"

@@ -40,12 +40,12 @@ class Member:
 class _Entry:
     name: str
     size: int
-    open: Callable[[], bytes]  # may raise UnreadableBundle
+    open: Callable[[], bytes | Message]  # a forwarded mail is parsed already. May raise UnreadableBundle
 
 
 def members_of(content: bytes) -> Iterator[Member]:
     """In the archive's or the mail's own order. Nothing is ever written to disk."""
-    return _Walk().through(content, "", 1)
+    return _Walk().through(_entries(content), "", 1)
 
 
 class _Walk:
@@ -53,19 +53,18 @@ class _Walk:
         self._bytes = self._files = 0
         self._paths: dict[str, int] = {}
 
-    def through(self, content: bytes, folder: str, depth: int) -> Iterator[Member]:
+    def through(self, entries: list[_Entry], folder: str, depth: int) -> Iterator[Member]:
         if depth > MAX_NESTING:
             raise TooMuch(f"Archives and mails are nested more than {MAX_NESTING} deep. Unpack the file first.")
-        entries = _zipped(content) if is_zip(content) else _mailed(content)
         self._count(entries)
         for entry in entries:
             path = self._unique(folder + (clean(entry.name)[-200:] or "unnamed"))
             try:
                 inner = entry.open()
-                if is_zip(inner) or is_mail(inner):
-                    yield from self.through(inner, f"{path}/", depth + 1)
-                else:
+                if isinstance(inner, bytes) and not is_zip(inner) and not is_mail(inner):
                     yield Member(path, inner)
+                else:
+                    yield from self.through(_entries(inner), f"{path}/", depth + 1)
             except UnreadableBundle as error:
                 yield Member(path, b"", str(error))
 
@@ -83,6 +82,17 @@ class _Walk:
             path = f"{path} ({self._paths[path]})"
         self._paths[path] = 1
         return path
+
+
+def _entries(bundle: bytes | Message) -> list[_Entry]:
+    if isinstance(bundle, bytes) and is_zip(bundle):
+        return _zipped(bundle)
+    try:
+        if isinstance(bundle, bytes):
+            bundle = email.message_from_bytes(bundle.removeprefix(codecs.BOM_UTF8).lstrip(), policy=policy.default)
+        return list(_attached(bundle))
+    except Exception as error:  # the parser means to take anything, but some broken headers defeat it
+        raise UnreadableBundle("The mail is damaged. Save its attachments as files.") from error
 
 
 def _zipped(content: bytes) -> list[_Entry]:
@@ -116,31 +126,22 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         raise UnreadableBundle("The file is damaged in its archive. Ask the carrier to send it again.") from error
 
 
-def _mailed(content: bytes) -> list[_Entry]:
-    text = content.removeprefix(codecs.BOM_UTF8).lstrip()
-    return list(_attached(email.message_from_bytes(text, policy=policy.default)))
-
-
 def _attached(part: Message) -> Iterator[_Entry]:
     """A mail's own words are not among them."""
     name, kind = part.get_filename() or "", part.get_content_type()
     if part.is_multipart():
         children = [child for child in part.get_payload() if isinstance(child, Message)]
         if kind == "message/rfc822" and children:
-            yield _whole(name or "forwarded.eml", children[0].as_bytes(policy=policy.compat32))
+            yield _Entry(name or "forwarded.eml", 0, lambda: children[0])
             return
         for child in children:
             yield from _attached(child)
     elif part.get_content_maintype() != "multipart" and (name or kind not in ("text/plain", "text/html")):
         payload = part.get_payload(decode=True)
         if isinstance(payload, bytes) and not _SIGNATURES.search(kind) and not _is_litter(name):
-            yield _whole(name or f"attachment.{part.get_content_subtype()}", payload)
+            yield _Entry(name or f"attachment.{part.get_content_subtype()}", len(payload), lambda: payload)
     if any(isinstance(each, _CUT_SHORT) for each in part.defects):
         yield _Entry("the end of the mail", 0, _cut_short)
-
-
-def _whole(name: str, content: bytes) -> _Entry:
-    return _Entry(name, len(content), lambda: content)
 
 
 def _cut_short() -> bytes:

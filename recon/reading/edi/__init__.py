@@ -19,7 +19,7 @@ def read_x12(content: bytes, hints: Hints) -> Reading:
     for each in transaction_sets(content):
         if each.kind in _INVOICES:
             invoices.append(_invoice(each))
-        elif each.kind in _OTHER_BILLS or not each.complete:
+        elif each.kind in _OTHER_BILLS or not each.kind or not each.complete:
             invoices.append(Invoice(read_by="x12", doubts=(_not_read(each.kind),)))
         else:
             others.add(each.kind)
@@ -32,6 +32,8 @@ def read_x12(content: bytes, hints: Hints) -> Reading:
 
 
 def _not_read(kind: str) -> str:
+    if not kind:
+        return "An invoice in the X12 file has lost its first segment (ST). Ask the carrier to send it again."
     return f"X12 {kind} is not read as an invoice: only 210 and 110 are."
 
 

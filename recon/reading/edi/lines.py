@@ -61,16 +61,17 @@ def charges_of(lines: Sequence[Line], opening: Segment, doubts: list[str]) -> It
     heading = _references(lines[0], doubts)
     own = [(), *(_references(line, doubts, in_loop=True) for line in lines[1:])]
     quoted = list(dict.fromkeys(filter(None, own)))
+    tracked = any(map(_has_digit, lines[0].numbers.get("CN", ())))
     if opening[3] and _has_digit(opening[3]):
         heading += (opening[3],)
-    if not quoted and "CN" not in lines[0].numbers and opening[2]:
+    if not quoted and not tracked and opening[2]:
         heading += (opening[2],)  # a motor carrier's invoice number is usually its PRO number
     # With several shipments the heading's numbers belong to none for sure, and a line with no number is the account's.
     alone = len({references[0] for references in quoted}) <= 1
     whole = tuple(dict.fromkeys((*(quoted[0] if quoted else ()), *heading))) if alone else ()
     opened: set[str | None] = set()
     for line, references in zip(lines, own, strict=True):
-        if line is lines[0] and "CN" in line.numbers:
+        if line is lines[0] and tracked:
             references = heading
         for segment, text, weight, freight_class in _priced(line):
             amount = amount_of(written := segment[4] or segment[5] or segment[6])

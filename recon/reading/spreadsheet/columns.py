@@ -15,6 +15,8 @@ from recon.text.numbers import is_number
 from recon.text.tables import Row, fold
 
 _SERIAL = re.compile(r"\d+")
+_COUNT = re.compile(r"\d{0,2}")
+_REFERENCES = ("tracking", "bol", "reference")
 _RATE = re.compile(r"\brate\b", re.IGNORECASE)
 
 
@@ -43,6 +45,7 @@ class Columns:
     found: dict[str, list[int]]  # by the keys of headings.toml, best first
     pairs: tuple[Pair, ...]
     charges: tuple[ChargeColumn, ...]
+    references: tuple[int, ...]  # of a shipment's numbers, the best first
 
     def __getitem__(self, column: str) -> int | None:
         return next(iter(self.all(column)), None)
@@ -63,7 +66,7 @@ def find_columns(rows: Sequence[Row], hints: Hints) -> tuple[int, Columns] | Non
             if any(is_number(cell) for cell in row.cells) or sum(map(bool, row.cells)) < 2:
                 continue
             columns = _columns(row, [each for each in rows[index + 1 :] if each.cells != row.cells], hints)
-            if columns.pairs or (columns.found and any(column.sure for column in columns.charges)):
+            if index + 1 < len(rows) and (columns.pairs or (columns.found and any(c.sure for c in columns.charges))):
                 return index, columns
     return None
 
@@ -76,6 +79,8 @@ def _columns(header: Row, body: Sequence[Row], hints: Hints) -> Columns:
             column = "amount" if _holds_numbers(body, position) else "description"
         elif column == "description" and _holds_numbers(body, position):
             continue  # "Item" and "Position" also head line numbers
+        elif column in _REFERENCES and all(_COUNT.fullmatch(row.cell(position)) for row in body):
+            continue  # "Package" and "Load" also head counts
         found.setdefault(column, []).append(position)
     if "number" not in found and "credit_number" in found:
         found["number"] = found["credit_number"]
@@ -98,7 +103,12 @@ def _columns(header: Row, body: Sequence[Row], hints: Hints) -> Columns:
                 charges.append(ChargeColumn(position, header.cells[position], None, sure=True))
             else:
                 found.setdefault("row_total", []).append(position)
-    return Columns(header, found, pairs, tuple(sorted(charges, key=lambda column: column.position)))
+    elif not pairs:  # the freight may be headed just "Rate" or "Amount"
+        for name, kind in (("rate", LINEHAUL), ("amount", None)):
+            charges += (ChargeColumn(each, header.cells[each], kind, sure=False) for each in found.get(name, [])[:1])
+    # An order number may cover several shipments, so it serves only where the table has nothing better.
+    references = [*found.get("tracking", [])[:2], *found.get("bol", [])[:1]] or found.get("reference", [])[:2]
+    return Columns(header, found, pairs, tuple(sorted(charges, key=lambda each: each.position)), tuple(references))
 
 
 def _pairs(header: Row, found: dict[str, list[int]], *, has_linehaul: bool) -> tuple[Pair, ...]:

@@ -92,8 +92,8 @@ class _Bill:
 
     def _reaching(self, net: Decimal, charges: list[Charge], row: Row, doubts: list[str]) -> list[Charge]:
         """Discounts come with a minus, without one, or already taken off, by the country."""
-        for sign in (1, -1, 0):
-            signed = [replace(each, amount=each.amount * sign) if _is_discount(each) else each for each in charges]
+        for sign in (1 if net < 0 else -1, 0):
+            signed = [replace(each, amount=abs(each.amount) * sign) if _is_discount(each) else each for each in charges]
             if add(each.amount for each in signed) == net:
                 return [each for each in signed if each.amount]
         doubts.append(f"Line {row.line}: the shipment's charges don't add up to its total of {net} before tax.")

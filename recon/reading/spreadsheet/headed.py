@@ -10,13 +10,14 @@ from recon.domain.money import add
 from recon.domain.reading import Hints
 from recon.reading.signs import as_credit, with_discounts_taken_off
 from recon.reading.spreadsheet.cells import Notation, cells_at, identifier, notation_of
-from recon.reading.spreadsheet.columns import ChargeColumn, Columns, find_columns
+from recon.reading.spreadsheet.columns import Columns, find_columns
 from recon.reading.spreadsheet.labels import Labels, labels_in, says_correction, says_credit
 from recon.reading.spreadsheet.rows import Block, blocks_of
 from recon.text.dates import is_date
 from recon.text.numbers import currency_in
 from recon.text.tables import Row, Sheet
 
+_FEE = re.compile(r"fee|charge|chg|levy|other|misc|extra|accessorial|zuschlag|gebühr|frais|cargo|toeslag", re.I)
 _NET = re.compile(r"\bnet", re.IGNORECASE)
 
 
@@ -66,12 +67,14 @@ def _invoice(block: Block, columns: Columns, labels: Labels, notation: Notation)
     )
     shared = [label for label in ("tracking", "bol") if labels[label]]
     totals = _stated_totals(block, columns, labels, notation)
-    readings = [
+    readings = (
         with_discounts_taken_off(replace(heading, total=total, charges=_of_shipment(charges, labels, shared)))
         for charges in _choices(block, columns)
         for total in ((*totals,) or (None,))
-    ]
-    invoice = next((each for each in readings if each.adds_up), readings[0])
+    )
+    invoice = next(readings)
+    if not invoice.adds_up:
+        invoice = next((each for each in readings if each.adds_up), invoice)
     if not totals:
         doubts.append("The file states no total for this invoice, so nothing shows that its rows are complete.")
     if invoice.adds_up and not columns.pairs:
@@ -90,9 +93,16 @@ def _choices(block: Block, columns: Columns) -> Iterator[list[Charge]]:
     repeats |= {column for column in columns.charges if column.kind == DISCOUNT and (columns.pairs or not repeats)}
     unsure = {column for column in columns.charges if not column.sure}
     whole_numbers = {column for column in unsure if all(map(_is_bare, cells_at(block.rows, [column.position])))}
-    left_out: list[set[ChargeColumn]] = [unsure, unsure | repeats, whole_numbers, whole_numbers | repeats, set()]
-    for omitted in dict.fromkeys(map(frozenset, left_out)):
-        yield [charge for entry in block.entries for column, charge in entry.charges if column not in omitted]
+    no_fees = {column for column in unsure if not column.kind and not _FEE.search(column.name)}
+    for omitted in dict.fromkeys(map(frozenset, (unsure, no_fees, whole_numbers, set()))):
+        for left_out in dict.fromkeys((omitted, omitted | repeats)):
+            charges = [each for entry in block.entries for each in entry.charges if each[0] not in left_out]
+            yield [charge for _, charge in charges]
+            # The invoice's tax, repeated on each row like its total.
+            taxes = [charge for column, charge in charges if column and column.kind == TAX]
+            if len(taxes) == len(block.entries) > 1 and len({tax.amount for tax in taxes}) == 1:
+                rest = (charge for column, charge in charges if not (column and column.kind == TAX))
+                yield [*rest, Charge(taxes[0].description, taxes[0].amount, kind=TAX)]
 
 
 def _is_bare(cell: str) -> bool:
@@ -131,6 +141,7 @@ def _rows_that_differ(block: Block, columns: Columns, notation: Notation, invoic
         charges = [charge for _, charge in entry.charges if charge.description in used]
         tax, discount = (add(each.amount for each in charges if each.kind == kind) for kind in (TAX, DISCOUNT))
         gross = add(charge.amount for charge in charges)
+        # With or without the tax, and with the discount as printed or taken off; or the whole invoice's.
         fitting = {invoice.total, *(gross - less - off for less in (0, tax) for off in (0, 2 * discount))}
         stated = {notation.amount(entry.row, position, []) for position in columns.all("row_total")} - {None}
         if stated and not stated & fitting:

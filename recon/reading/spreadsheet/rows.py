@@ -15,6 +15,8 @@ from recon.reading.vocabulary import kind_of
 from recon.text.numbers import is_number
 from recon.text.tables import Row
 
+_ONE_NUMBER = re.compile(r"(?=\D*\d)[\w/-]{1,40}")
+_LONG_NUMBER = re.compile(r"\d{3}")
 _PART = re.compile(r"sub|sous|zwischen|net|excl|\bex\b|\bht\b|shipment", re.IGNORECASE)
 
 
@@ -35,6 +37,7 @@ class Block:
     carrier: str
     rows: list[Row] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
+    shipments: set[tuple[str, ...]] = field(default_factory=set)
     footer_total: Decimal | None = None
     doubts: list[str] = field(default_factory=list)
 
@@ -42,43 +45,57 @@ class Block:
 def blocks_of(rows: Sequence[Row], columns: Columns, notation: Notation) -> list[Block]:
     """A row with no invoice number belongs to the invoice above, as under a merged cell."""
     blocks: dict[tuple[str, str], Block] = {}
-    block = None
+    block, footed = None, 0
     money = columns.money
     for row in rows:
-        if row.cells == columns.header.cells:
+        if row.cells == columns.header.cells or _is_note(row, money, columns):
             continue
-        label = _total_label(row, columns)
-        if not any(is_number(row.cell(position)) for position in money) and sum(map(bool, row.cells)) <= 2:
-            continue  # a note
         doubts: list[str] = []
         number = identifier(row, columns["number"], doubts)
-        if label and (number is None or number == label):
-            if block and not (number is None and len(blocks) > 1 and block.footer_total is not None):
+        references = _references(row, columns, doubts)
+        # A shipment's first row is no total, even if it went to a firm called Total.
+        label = None if references and not (block and references in block.shipments) else _total_label(row, columns)
+        if label and number in (None, label):
+            # Under the last of several invoices, it is that one's only if the others had theirs.
+            if block and (len(blocks) == 1 or footed == len(blocks) - 1) and not references:
                 _note_total(block, row, label, columns, notation)
+                footed += block.footer_total is not None
             continue
         if number or block is None:
             carrier = row.cell(columns["carrier"]) or (block.carrier if block else "")
             block = blocks.setdefault((carrier.casefold(), canonical(number or "")), Block(number, carrier))
         block.doubts += doubts
         block.rows.append(row)
-        if label:
+        block.shipments.add(references)
+        if label and not references:
             _note_total(block, row, label, columns, notation)
-        elif entry := _entry(row, columns, notation, block.doubts):
-            block.entries.append(entry)
+        elif not label:
+            block.entries.append(_entry(row, references, columns, notation, block.doubts))
     for block in blocks.values():
-        _fill_down(block.entries)
+        _fill_down([entry for entry in block.entries if entry.charges or entry.references])
     return list(blocks.values())
 
 
+def _is_note(row: Row, money: list[int], columns: Columns) -> bool:
+    if sum(map(bool, row.cells)) > 2 or any(is_number(row.cell(position)) for position in money):
+        return False
+    return not any(_ONE_NUMBER.fullmatch(row.cell(position)) for position in columns.references)
+
+
+def _references(row: Row, columns: Columns, doubts: list[str]) -> tuple[str, ...]:
+    """A footer's label, such as "Total" or "VAT 19%", often stands in the first column, whatever that is for."""
+    quoted = filter(None, (identifier(row, position, doubts) for position in columns.references))
+    return tuple(dict.fromkeys(each for each in quoted if _ONE_NUMBER.fullmatch(each) or not _is_label(each)))
+
+
+def _is_label(text: str) -> bool:
+    return _is_total(text) or (text[0].isalpha() and not _LONG_NUMBER.search(text) and kind_of(text) is not None)
+
+
 def _total_label(row: Row, columns: Columns) -> str | None:
-    return next(
-        (
-            cell
-            for position, cell in enumerate(row.cells)
-            if not cell[:1].isdigit() and position != columns["carrier"] and _is_total(cell)
-        ),
-        None,
-    )
+    carrier = columns["carrier"] if row.cell(columns["number"]) else None
+    words = (cell for position, cell in enumerate(row.cells) if cell[:1].isalpha() and position != carrier)
+    return next(filter(_is_total, words), None)
 
 
 def _is_total(text: str) -> bool:
@@ -86,8 +103,7 @@ def _is_total(text: str) -> bool:
 
 
 def _note_total(block: Block, row: Row, label: str, columns: Columns, notation: Notation) -> None:
-    of_a_shipment = any(row.cell(position) not in ("", label) for position in columns.all("tracking", "bol"))
-    if of_a_shipment or (_PART.search(label) and column_of(label) != "total"):
+    if _PART.search(label) and column_of(label) != "total":
         return
     sums = [*columns.all("row_total"), *(pair.amount for pair in columns.pairs), *columns.all("total")]
     numbers = [position for position, cell in enumerate(row.cells) if is_number(cell)]
@@ -96,9 +112,7 @@ def _note_total(block: Block, row: Row, label: str, columns: Columns, notation: 
         block.footer_total = notation.amount(row, position, block.doubts)
 
 
-def _entry(row: Row, columns: Columns, notation: Notation, doubts: list[str]) -> Entry | None:
-    quoted = (identifier(row, position, doubts) for position in _reference_columns(columns))
-    references = tuple(dict.fromkeys(filter(None, quoted)))
+def _entry(row: Row, references: tuple[str, ...], columns: Columns, notation: Notation, doubts: list[str]) -> Entry:
     weight, rate = (notation.measure(row.cell(columns[name])) for name in ("weight", "rate"))
     freight_class = row.cell(columns["class"]) or None
 
@@ -107,6 +121,9 @@ def _entry(row: Row, columns: Columns, notation: Notation, doubts: list[str]) ->
         return Charge(description, amount, first, kind, code or None, others, weight, freight_class, rate)
 
     charges: list[tuple[ChargeColumn | None, Charge]] = []
+    for column in columns.charges:
+        if amount := notation.amount(row, column.position, doubts if column.sure else []):
+            charges.append((column, charge(column.name, amount, column.kind)))
     for pair in columns.pairs:
         if (amount := notation.amount(row, pair.amount, doubts)) is not None:
             code = row.cell(pair.code)
@@ -114,19 +131,11 @@ def _entry(row: Row, columns: Columns, notation: Notation, doubts: list[str]) ->
             # A carrier's own numeric codes mean nothing in X12's list, but its letters usually do.
             kind = kind_of(words) or (kind_by_code(code.upper(), "", "") if words == code and code.isalpha() else None)
             charges.append((None, charge(words, amount, kind, code)))
-    for column in columns.charges:
-        if amount := notation.amount(row, column.position, doubts if column.sure else []):
-            charges.append((column, charge(column.name, amount, column.kind)))
     # Under the shipments, a tax or a fee stands in the column of their totals.
     is_footer = not charges and not references and not row.cell(columns["number"])
     if is_footer and (words := _first_words(row)) and (amount := notation.amount(row, columns["row_total"], doubts)):
         charges.append((None, charge(words, amount, kind_of(words))))
-    return Entry(row, references, charges) if charges or references else None
-
-
-def _reference_columns(columns: Columns) -> list[int]:
-    """An order number may cover several shipments, so it serves only where the table has nothing better."""
-    return [*columns.all("tracking")[:1], *columns.all("bol")[:1]] or columns.all("reference")[:2]
+    return Entry(row, references, charges)
 
 
 def _first_words(row: Row) -> str:
@@ -145,10 +154,10 @@ def _fill_down(entries: list[Entry]) -> None:
     if len(named) > 1 and not blanks_between:
         return
     references: tuple[str, ...] = ()
-    for entry in entries:
+    for index, entry in enumerate(entries):
         if entry.references:
             references = entry.references
-        elif references and all(charge.kind not in (TAX, None) for _, charge in entry.charges):
+        elif references and (index < named[-1] or all(each.kind not in (TAX, None) for _, each in entry.charges)):
             entry.references = references
             entry.charges = [
                 (column, replace(charge, reference=references[0], other_references=references[1:]))

@@ -75,6 +75,16 @@ def test_another_kind_of_bill_among_the_invoices_does_not_vanish():
     assert freight.proved and "810" in other.doubts[0]
 
 
+def test_an_invoice_that_has_lost_its_first_segment_does_not_vanish():
+    whole, broken = read(interchange(transaction(), transaction(number="2")[1:])).invoices
+    assert whole.proved and "(ST)" in broken.doubts[0]
+
+
+def test_an_interchange_that_follows_one_with_no_end_is_read():
+    first = interchange().split(b"GE*")[0]
+    assert [each.proved for each in read(first + interchange().replace(b"*", b"|")).invoices] == [True, True]
+
+
 def test_a_status_file_is_sent_to_the_delivery_records():
     assert "delivery records" in read(interchange(transaction(kind="214"))).problem
 
@@ -125,6 +135,10 @@ def test_a_kind_comes_from_the_code_or_the_wording_and_is_never_a_default(line, 
 @pytest.mark.parametrize("line", ["L1*1***12000", "L5*1*FUEL_PUMPS L0*1***900 L1*1***120.00"])
 def test_a_shipments_first_charge_with_no_code_is_its_freight(line):
     assert charges(invoice_of(f"N9*CN*P1 LX*1 {line}")) == [("P1", "linehaul", "120.00")]
+
+
+def test_a_discount_is_never_turned_into_a_charge_to_reach_the_total():
+    assert not invoice_of(f"{FREIGHT} L1*1***-2000****DSC", total="14000").adds_up
 
 
 def test_a_discount_sent_without_its_minus_is_taken_off():

@@ -94,6 +94,19 @@ SAME_INVOICE = {
         Northway,1001,2026-11-02,PRO1,Fuel,120.00
         Northway,1001,2026-11-02,PRO2,Freight,30.00
         Northway,1001,2026-11-02,,Invoice Total,1150.00""",
+    "a row that opens each shipment": """
+        Carrier:,Northway,Invoice:,1001,Date:,2026-11-02
+        Tracking,Description,Amount
+        PRO1
+        ,Freight,1000.00
+        ,Fuel,120.00
+        PRO2
+        ,Freight,30.00
+        Total,,1150.00""",
+    "a rate that is the freight, and a consignee called Total": """
+        Carrier,Invoice,Date,Package,BOL,Consignee,Rate,FSC,Total
+        Northway,1001,2026-11-02,1,PRO1,Total,1000.00,120.00,1120.00
+        Northway,1001,2026-11-02,1,PRO2,Acme,30.00,,30.00""",
     "a workbook with a cover": workbook(
         [["Northway"], ["Invoice number", 1001], ["Invoice date", date(2026, 11, 2)], ["Amount due", 1150]],
         [["Tracking", "Freight", "Fuel"], ["PRO1", 1000, 120.0], ["PRO2", 30, None]],
@@ -149,6 +162,16 @@ def test_a_tax_under_the_shipments_is_the_invoices():
         "Invoice: 1\nTracking,Freight,Total\nP1,100.00,100.00\n,Net total,100.00\nVAT 19%,,19.00\nTotal,,119.00"
     )
     assert invoice.proved and charges(invoice) == [("P1", "linehaul", "100.00"), (None, "tax", "19.00")]
+
+
+def test_a_tax_repeated_on_each_row_counts_once():
+    rows = "Invoice,VAT,Invoice Total,Tracking,Description,Amount\n1,19,119,P1,Freight,60\n1,19,119,P2,Freight,40"
+    assert one(rows).proved and charges(one(rows))[-1] == (None, "tax", "19.00")
+
+
+def test_each_of_several_invoices_may_have_a_footer():
+    rows = "Invoice,PRO,Charge,Amount\n1,P1,Freight,1.00\n,,Total,1.00\n2,P2,Freight,2.00\n,,Total,2.00\n,,Total,3.00"
+    assert [(str(each.total), each.proved) for each in read(rows).invoices] == [("1.00", True), ("2.00", True)]
 
 
 def test_a_charge_after_the_last_of_several_shipments_is_the_invoices():
