@@ -23,7 +23,11 @@ _Placed = tuple[str, float, float, float, float]
 def pages_of(content: bytes) -> list[Page]:
     """Every page's words. Raises UnreadablePdf for a file that is broken, locked or too long."""
     with opened(content) as document:
-        return [_page(document, index) for index in range(len(document))]
+        return pages_in(document)
+
+
+def pages_in(document: pypdfium2.PdfDocument) -> list[Page]:
+    return [_page(document, index) for index in range(len(document))]
 
 
 def _page(document: pypdfium2.PdfDocument, index: int) -> Page:

@@ -21,7 +21,8 @@ def kind_of(description: str) -> str | None:
 
 def names_a_charge(description: str) -> bool:
     """Whether the wording names any charge that the trade knows, of a built-in kind or not."""
-    return bool(_meanings(_DIGITS.sub("0", description[:_LONGEST])) - {"filler", "aside"})
+    description = _DIGITS.sub("0", description[:_LONGEST])
+    return bool(_kind_of(description) or _meanings(description) - {"filler", "aside", "carriage"})
 
 
 @lru_cache(maxsize=8192)

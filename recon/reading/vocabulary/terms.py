@@ -80,11 +80,15 @@ class Terms:
         """
         letters = "".join(words)
         bounds = [(end - len(word), end) for word, end in zip(words, accumulate(map(len, words)), strict=True)]
-        steps: list[list[tuple[int, int, set[str]]]] = [[] for _ in letters]  # from each place: to where, cost, meanings
+        steps: list[list[tuple[int, int, set[str]]]] = [
+            [] for _ in letters
+        ]  # from each place: to where, cost, meanings
         for first, last in bounds:
             steps[first].append((last, _UNKNOWN_LETTER * (last - first), {UNKNOWN}))
             for start in range(first, last):
                 for end, meanings in self._starting_at(letters, start):
+                    if end - start < 3 and end < last and letters[start:end] != "s":
+                        continue  # scraps spell anything: "admin" is not a, d, mi, n
                     steps[start].append((end, 1 if start == first else 2, meanings))
                     if end - start >= _HALF_A_WORD and end <= last and (start == first) != (end == last):
                         cost = _UNKNOWN_LETTER * (last - first - end + start)

@@ -1,0 +1,103 @@
+"""Which amounts outside the shipments are billed, and which only repeat others or remark on them."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import accumulate
+
+from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
+from recon.domain.money import ZERO, add
+from recon.reading.pdf.entries import CHARGES, Entry
+from recon.reading.pdf.shipments import OF_ANY_LEVEL, Division
+from recon.reading.pdf.sums import sums_of_groups
+from recon.reading.vocabulary import Role
+
+_LONGEST_SUMMARY = 60
+
+
+def billed_charges(division: Division) -> Iterator[list[Entry]]:
+    """All the charges first. No amount is left out just to make the sum come right: each way has its reason."""
+    charges = [entry for entry in division.entries if entry.role in CHARGES]
+    yield charges
+    outer = [entry for entry in charges if entry not in division.owners]
+    if not outer:
+        return
+    tried: list[set[Entry]] = [set()]
+    above, below = _margins(division, charges)
+    for margin in (set[Entry](), below, above, above | below):
+        inner = [entry for entry in outer if entry not in margin]
+        for left_out in (margin, *(margin | repeats for repeats in _repeats(list(division.owners), inner))):
+            if left_out not in tried:
+                tried.append(left_out)
+                yield [entry for entry in charges if entry not in left_out]
+
+
+def _margins(division: Division, charges: list[Entry]) -> tuple[set[Entry], set[Entry]]:
+    """Amounts in the letterhead, and in the terms after the total."""
+    first = next((entry for entry in charges if entry in division.owners or entry.row.columns), charges[0])
+    above = set(charges[: charges.index(first)])
+    last = next((entry for entry in reversed(charges) if entry in division.owners), first)
+    after = division.entries[division.entries.index(last) :]
+    ends = [at for at, entry in enumerate(after) if entry.role in (Role.INVOICE_TOTAL, Role.DUE)]
+    ends = ends or [at for at, entry in enumerate(after) if entry.role is Role.TOTAL][-1:]
+    below = {entry for entry in after[ends[0] if ends else len(after) :] if entry.role in CHARGES}
+    return {entry for entry in above if entry.kind not in (TAX, DISCOUNT) and entry not in division.owners}, below
+
+
+def _repeats(detail: list[Entry], outer: list[Entry]) -> Iterator[set[Entry]]:
+    """The lines of a summary that say again what the detail, or another line of the summary, has said."""
+    twice: set[Entry] = set()
+    seen: set[tuple[str | None, Decimal]] = set()
+    taxes = [entry for entry in outer if entry.kind == TAX]
+    for entry in outer:
+        if (entry.kind, entry.amount) in seen and (detail or entry.kind == TAX):
+            twice.add(entry)
+        seen.add((entry.kind, entry.amount))
+    taxes = [entry for entry in taxes if entry not in twice]
+    if len(taxes) > 2:
+        twice.update([entry for entry in taxes if 2 * entry.amount == add(tax.amount for tax in taxes)][:1])
+    yield twice
+    if not detail or len(outer) > _LONGEST_SUMMARY:
+        return
+    groups = sums_of_groups(detail)
+    restated = {entry for entry in outer if abs(entry.amount) in groups}
+    yield twice | restated
+    yield restated
+    # A summary by service or by week: lines in a row that add up to the whole detail.
+    running = [ZERO, *accumulate(entry.amount for entry in outer)]
+    for whole in (add(entry.amount for entry in detail), add(entry.amount for entry in detail if entry.kind != TAX)):
+        for start, before in enumerate(running):
+            if before + whole in running[start + 1 :]:
+                run = set(outer[start : running.index(before + whole, start + 1)])
+                yield run | twice | {entry for entry in restated if entry.kind == TAX}
+                yield run
+
+
+def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[str]:
+    several = len({shipment.mark.value for shipment in division.shipments}) > 1
+    billed = set(charges)
+    for entry in charges:
+        if not entry.amount:
+            continue
+        if not entry.description:
+            yield f"The amount {entry.amount} on page {entry.row.page.number} has no description."
+        elif several and entry not in division.owners and entry.kind not in OF_ANY_LEVEL:
+            yield f"{entry.description} {entry.amount} belongs to no shipment."
+        elif len(entry.row.amounts) > 2 and entry.wording and _is_sum_of_its_row(entry):
+            yield f"{entry.description} {entry.amount} is the sum of amounts beside it whose headings are not known."
+    if not any(entry.kind == TAX and entry.amount for entry in charges) and any(
+        entry.kind == LINEHAUL for entry in charges
+    ):
+        for entry in division.entries:
+            if entry.amount and (
+                entry.role is Role.INCLUDED_TAX or (entry.kind == TAX and entry.role in CHARGES and entry not in billed)
+            ):
+                yield f"The charges include a tax of {entry.amount}, so they can't be held against net prices."
+                return
+
+
+def _is_sum_of_its_row(entry: Entry) -> bool:
+    amounts = [cell.amount for cell in entry.row.amounts[: entry.row.amounts.index(entry.cell)] if cell.amount]
+    return any(
+        add(amounts[start:]) == entry.amount and any(amount * amounts[start] > 0 for amount in amounts[start + 1 :])
+        for start in range(len(amounts) - 1)
+    )

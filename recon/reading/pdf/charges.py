@@ -1,0 +1,105 @@
+"""From the chosen reading to charges, each with its shipment, its place and what it was priced on."""
+
+import re
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from decimal import Decimal
+
+from recon.domain.invoice import LINEHAUL, TAX, Charge
+from recon.domain.references import canonical
+from recon.reading.pdf.choice import Lines
+from recon.reading.pdf.entries import Entry
+from recon.reading.pdf.marks import Family
+from recon.reading.pdf.rows import Row
+from recon.reading.pdf.shipments import Shipment
+from recon.text.numbers import AmbiguousNumber, DecimalMark, decimal_mark_of, parse_number
+
+_PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?%")
+_WEIGHT = re.compile(r"(?<![\d.,])(\d[\d.,]*) ?(?:lbs?|kgs?)\b", re.IGNORECASE)
+_NUMBER = re.compile(r"\d[\d.,]*")
+_LOOKALIKES = str.maketrans("OQDILSBZ", "00011582")
+_MOST_ROWS = 12
+
+
+def charges_of(lines: Lines, families: list[Family], rows: list[Row], known: Container[str]) -> Iterator[Charge]:
+    shipments = [shipment for shipment in lines.division.shipments if shipment.charges]
+    only = shipments[0] if len({canonical(shipment.mark.value) for shipment in shipments}) == 1 else None
+    others = _other_references(lines, families)
+    for entry in lines.charges:
+        if not entry.amount:
+            continue
+        shipment = lines.division.owners.get(entry) or (only if entry.kind not in (None, TAX) else None)
+        reference = None
+        if shipment:
+            reference = _mended(shipment.mark.value, known) if entry.row.page.from_ocr else shipment.mark.value
+        percent = _PERCENT.search(entry.description)
+        basis = _basis(entry, shipment, rows) if entry.kind == LINEHAUL else {}
+        mark = decimal_mark_of(entry.cell.text) if basis else None
+        yield Charge(
+            entry.description,
+            entry.amount,
+            reference,
+            entry.kind,
+            other_references=others.get(shipment.mark.value, ()) if shipment else (),
+            weight=_number(basis.get("weight"), mark),
+            freight_class=basis.get("class"),
+            rate=_number(basis.get("rate"), mark),
+            percent=Decimal(percent[1].replace(",", ".")) if percent else None,
+            box=entry.row.page.box([*(entry.wording.words if entry.wording else ()), *entry.cell.words]),
+        )
+
+
+def _mended(reference: str, known: Container[str]) -> str:
+    """OCR takes a zero for an O. No digit is ever changed for another, since that could be the next shipment's."""
+    plain = canonical(reference)
+    if plain in known:
+        return reference
+    spellings = {plain[:letters] + plain[letters:].translate(_LOOKALIKES) for letters in range(5)}
+    spellings |= {"1Z" + plain[2:].replace("O", "0")} if plain[:2] in ("1Z", "IZ", "12") else set()
+    found = [spelling for spelling in spellings if spelling in known]
+    return found[0] if len(found) == 1 else reference
+
+
+def _other_references(lines: Lines, families: list[Family]) -> dict[str, tuple[str, ...]]:
+    """A second number is a shipment's if it shares its row, or if each shipment has one."""
+    marks = [shipment.mark for shipment in lines.division.shipments]
+    own = list(dict.fromkeys(mark.value for mark in marks))
+    by_row = {mark.row: mark.value for mark in marks}
+    if len(by_row) < len(marks):
+        return {}
+    found: dict[str, dict[str, None]] = {}
+    for family in families:
+        values = list(dict.fromkeys(mark.value for mark in family.marks))
+        if family is lines.family or not family.is_plainly_labelled or not set(own).isdisjoint(values):
+            continue
+        pairs = (
+            zip(own, values, strict=True)
+            if len(values) == len(own)
+            else ((by_row[mark.row], mark.value) for mark in family.marks if mark.row in by_row)
+        )
+        for reference, other in pairs:
+            found.setdefault(reference, {})[other] = None
+    return {reference: tuple(others) for reference, others in found.items()}
+
+
+def _basis(entry: Entry, shipment: Shipment | None, rows: list[Row]) -> dict[str, str]:
+    """The weight, class and rate printed with a linehaul."""
+    found = {}
+    for cell in entry.row.cells:
+        if cell.heading and cell.has_digit and cell is not entry.cell and cell is not entry.wording:
+            for meaning in cell.heading.says & {"weight", "class", "rate"}:
+                if number := _NUMBER.search(cell.text):
+                    found[meaning] = number.group()
+    if shipment and "weight" not in found:
+        first = min(shipment.mark.row.index, entry.row.index)
+        last = max(shipment.mark.row.index, shipment.charges[-1].row.index)
+        for row in rows[first : min(last + 1, first + _MOST_ROWS)]:
+            if weight := _WEIGHT.search(row.text):
+                return found | {"weight": weight[1]}
+    return found
+
+
+def _number(text: str | None, mark: DecimalMark | None) -> Decimal | None:
+    with suppress(AmbiguousNumber):
+        return parse_number(text, mark) if text else None
+    return None

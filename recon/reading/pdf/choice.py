@@ -1,0 +1,202 @@
+"""Trying each reading of an invoice's lines, and keeping the one that the printed sums prove."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import islice
+
+from recon.domain.invoice import FUEL, LINEHAUL
+from recon.domain.money import ZERO, add
+from recon.domain.references import canonical
+from recon.reading.pdf.billed import billed_charges, doubts_about_charges
+from recon.reading.pdf.entries import CHARGES, Entry
+from recon.reading.pdf.marks import UNLABELLED, Family, shape_of
+from recon.reading.pdf.proposals import proposals
+from recon.reading.pdf.rows import Row
+from recon.reading.pdf.shipments import Division, divide, doubts_about_division, oddness
+from recon.reading.pdf.spans import cuts_around_references, cuts_at_references, sequences
+from recon.reading.pdf.sums import doubts_about_sums
+from recon.reading.pdf.totals import doubts_about_totals, printed_total, total_reached
+from recon.reading.vocabulary import Role
+
+_MOST_FAMILIES = 8
+_MOST_DOUBTS = 20
+# Readings times their lines. An invoice that none has proved by then goes to the agent or a person.
+_MOST_WORK = 1_500_000
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    division: Division
+    charges: list[Entry]
+    total: Decimal | None  # None if the charges reach no printed total
+    doubts: tuple[str, ...]
+    family: Family | None = None
+    is_ambiguous: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return self.total is not None and not self.doubts
+
+    @property
+    def references(self) -> dict[int, str]:
+        return {id(entry.cell): canonical(owner.mark.value) for entry, owner in self.division.owners.items()}
+
+
+def read_lines(rows: list[Row], families: list[Family]) -> Lines:
+    """The proved reading if there is one; else one that adds up, with its doubts; else the plainest."""
+    families = families[:_MOST_FAMILIES]
+    tried: list[Lines] = []
+    work = 0
+    for entries in proposals(rows):
+        lines = _with_references(entries, families, rows)
+        if lines.holds or lines.is_ambiguous:
+            return lines
+        if not tried or lines.total is not None:
+            tried.append(lines)
+        if (work := work + len(entries) * (1 + 3 * len(families))) > _MOST_WORK:
+            break
+    if adding_up := [lines for lines in tried if lines.total is not None]:
+        return min(adding_up, key=lambda lines: len(lines.doubts))
+    return _not_adding_up(tried[0], rows)
+
+
+def _with_references(entries: list[Entry], families: list[Family], rows: list[Row]) -> Lines:
+    failed: list[Lines] = []
+    unlabelled: list[Lines] = []
+    for family in families:
+        if family.rank == UNLABELLED and not _stands_by_charges(family, entries):
+            continue
+        lines = _best_division(entries, family, rows)
+        if lines.is_ambiguous and not failed:
+            return lines
+        if not lines.holds or not all(_may_replace(lines, other) for other in failed):
+            failed.append(lines if lines.doubts or lines.total is None else failed[0])
+        elif family.rank > UNLABELLED:
+            return lines
+        else:
+            unlabelled.append(lines)
+    if unlabelled:
+        return _likeliest(unlabelled)
+    plain = _checked(Division(entries, [], {}), None)
+    kinds = {entry.kind for entry in entries}
+    is_freight = FUEL in kinds or any(family.is_plainly_labelled or family.known for family in families)
+    if failed and is_freight:
+        best = min(failed[:3], key=lambda lines: (lines.total is None, bool(lines.doubts)))
+        if best.total is not None or plain.total is None:
+            return best
+    if is_freight:
+        return replace(plain, doubts=(*plain.doubts, "The charges could not be matched with the shipments' numbers."))
+    return plain
+
+
+def _stands_by_charges(family: Family, entries: list[Entry]) -> bool:
+    """A number in the letterhead, with no label that we know, may be anything."""
+    charged = [entry.row.index for entry in entries if entry.role in CHARGES]
+    if family.known or not charged:
+        return bool(family.known)
+    return any(charged[0] - 4 <= mark.row.index <= charged[-1] + 2 for mark in family.marks)
+
+
+def _may_replace(lines: Lines, failed: Lines) -> bool:
+    """When likelier references fail, fewer will do only if each has a linehaul: packages under one bill of lading."""
+    if not failed.family or not (failed.family.is_plainly_labelled or failed.family.known >= 0.5):
+        return True
+    if len(set(lines.references.values())) >= len({mark.value for mark in failed.family.marks}):
+        return True
+    return all(
+        any(entry.kind == LINEHAUL for entry in each.charges) for each in lines.division.shipments if each.charges
+    )
+
+
+def _likeliest(candidates: list[Lines]) -> Lines:
+    """Of numbers with no known label, only our records can say which are the shipments'."""
+    best = candidates[0]
+    assert best.family
+    for other in candidates[1:]:
+        assert other.family
+        if other.references == best.references:
+            continue
+        twins = shape_of(other.family.marks[0]) == shape_of(best.family.marks[0]) and bool(
+            best.family.marks[0].says & {"reference", "other_number"}
+        )
+        if best.family.known < 0.5 or (twins and not other.family.marks[0].says & {"reference", "other_number"}):
+            return _ambiguous(best, "Several numbers could be the shipments' references.")
+    return best
+
+
+def _ambiguous(lines: Lines, doubt: str) -> Lines:
+    return replace(lines, doubts=(doubt,), is_ambiguous=True)
+
+
+def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lines:
+    failed: list[Lines] = []
+    for sequence in sequences(family.marks, entries, rows):
+        for cutter in (cuts_at_references, cuts_around_references):
+            passed: list[Lines] = []
+            for cuts in cutter(sequence):
+                lines = _checked(divide(sequence, cuts), family)
+                (passed if lines.holds else failed).append(lines)
+                if lines.holds and cutter is cuts_at_references and _is_settled(lines):
+                    return lines
+            if passed:
+                least = min(oddness(lines.division) for lines in passed)
+                best, *others = (lines for lines in passed if oddness(lines.division) == least)
+                if len(family.marks) > 1 and any(other.references != best.references for other in others):
+                    return _ambiguous(best, "The charges could be shared among the shipments in two ways.")
+                return best
+    return min(failed, key=lambda lines: (lines.total is None, len(lines.doubts)))
+
+
+def _is_settled(lines: Lines) -> bool:
+    """No other division need be tried where the first line is a shipment's, and no linehaul comes late."""
+    first = next((charge for charge in lines.charges if charge.kind not in (None, "tax")), None)
+    return (
+        not oddness(lines.division)
+        and (first is None or first in lines.division.owners)
+        and (not lines.charges or lines.charges[0] in lines.division.owners or lines.charges[0].kind == "tax")
+    )
+
+
+def _checked(division: Division, family: Family | None) -> Lines:
+    plainest: list[Entry] | None = None
+    for charges in billed_charges(division):
+        plainest = charges if plainest is None else plainest
+        if any(charge.amount for charge in charges) and (printed := total_reached(division, charges)):
+            total = add(charge.amount for charge in charges)
+            doubts = (*_doubts(division, charges), *doubts_about_totals(division, charges, total))
+            if printed.amount == -total:
+                if total < 0 and printed.role is Role.DUE and "credit" not in printed.description.lower():
+                    continue
+                total = -abs(total)  # a credit, with the sign on its total or on its lines alone
+            return Lines(division, charges, total, doubts, family)
+    return Lines(division, plainest or [], None, _doubts(division, plainest or []), family)
+
+
+def _doubts(division: Division, charges: list[Entry]) -> tuple[str, ...]:
+    def each() -> Iterator[str]:
+        yield from doubts_about_division(division)
+        yield from doubts_about_charges(division, charges)
+        yield from doubts_about_sums(division, charges)
+
+    return tuple(islice(each(), _MOST_DOUBTS))
+
+
+def _not_adding_up(lines: Lines, rows: list[Row]) -> Lines:
+    """The carrier's sum is wrong, or our reading is. Only a reading that leaves no amount over may blame the carrier."""
+    division = lines.division
+    total = printed_total(division.entries, rows)
+    if total is None:
+        return replace(lines, doubts=(*lines.doubts, "No total was found."))
+    charges = min(billed_charges(division), key=lambda charges: len(_doubts(division, charges)))
+    doubts = _doubts(division, charges)
+    known = add(abs(charge.amount) for charge in charges if charge.kind)
+    if (
+        not division.shipments
+        or 2 * known < add(abs(charge.amount) for charge in charges)
+        or any(charge.kind is None and charge not in division.owners for charge in charges)
+    ):
+        doubts = (*doubts, "The charges that were found don't add up to the total.")
+    elif add(charge.amount for charge in charges) in (total, ZERO):
+        doubts = (*doubts, "The invoice's totals disagree.")
+    return Lines(division, charges, total, doubts, lines.family)

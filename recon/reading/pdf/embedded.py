@@ -1,0 +1,65 @@
+"""The XML inside a Factur-X or ZUGFeRD PDF. It counts only where the page, which people see, says the same."""
+
+from dataclasses import replace
+
+import pypdfium2
+
+from recon.domain.invoice import Invoice
+from recon.domain.page import Page
+from recon.domain.references import canonical
+from recon.reading.pdf.rows import Row, rows_of
+
+_MOST_ATTACHMENTS = 20
+_LARGEST = 50_000_000  # bytes
+
+
+def attached_xml(document: pypdfium2.PdfDocument) -> list[bytes]:
+    found = []
+    for index in range(min(document.count_attachments(), _MOST_ATTACHMENTS)):
+        try:
+            attachment = document.get_attachment(index)
+            if attachment.get_name().lower().endswith(".xml") and len(data := attachment.get_data()) <= _LARGEST:
+                found.append(bytes(data))
+        except pypdfium2.PdfiumError:
+            continue  # a broken attachment leaves the page to be read
+    return found
+
+
+def disagreement(stated: Invoice, pages: list[Page], printed: Invoice | None) -> str | None:
+    """How the XML's invoice differs from the page's, if it does."""
+    rows = [row for page in pages for row in rows_of(page)]
+    text = canonical("".join(row.text for row in rows))
+    if not stated.number or canonical(stated.number) not in text:
+        return f"Its number, {stated.number}, is not on the page."
+    amounts = {abs(cell.amount) for row in rows for cell in row.amounts if cell.amount is not None}
+    if stated.total is None or abs(stated.total) not in amounts:
+        return f"Its total, {stated.total}, is not on the page."
+    if printed and printed.adds_up and printed.total is not None and abs(printed.total) != abs(stated.total):
+        return f"Its total is {stated.total}, and the page's is {printed.total}."
+    if printed and printed.proved and canonical(printed.number or "") != canonical(stated.number):
+        return f"Its number is {stated.number}, and the page's is {printed.number}."
+    if printed and printed.proved:
+        quoted = {
+            canonical(each) for charge in stated.charges for each in (charge.reference or "", *charge.other_references)
+        }
+        shown = {
+            canonical(each) for charge in printed.charges for each in (charge.reference or "", *charge.other_references)
+        }
+        if quoted - {""} and shown - {""} and quoted.isdisjoint(shown - {""}):
+            return "Its shipments are not those on the page."
+    return None
+
+
+def placed(stated: Invoice, pages: list[Page]) -> Invoice:
+    """The XML's invoice, with each charge given the next place on the pages where its amount is printed."""
+    places: dict[object, list[tuple[Row, int]]] = {}
+    for row in reversed([row for page in pages for row in rows_of(page)]):
+        for amount, position in {abs(cell.amount or 0): position for position, cell in enumerate(row.amounts)}.items():
+            places.setdefault(amount, []).append((row, position))
+    charges = []
+    for charge in stated.charges:
+        if free := places.get(abs(charge.amount)):
+            row, position = free.pop()
+            charge = replace(charge, box=row.page.box(row.amounts[position].words))
+        charges.append(charge)
+    return replace(stated, charges=tuple(charges))

@@ -1,0 +1,77 @@
+"""The reader that needs no template: rows, tables, labels, and then the reading that the sums prove."""
+
+from dataclasses import replace
+
+from recon.domain.invoice import Invoice
+from recon.domain.money import add
+from recon.domain.page import Page
+from recon.domain.proof import doubts_about
+from recon.domain.reading import Hints
+from recon.reading.pdf.charges import charges_of
+from recon.reading.pdf.choice import Lines, read_lines
+from recon.reading.pdf.entries import CHARGES
+from recon.reading.pdf.fields import fields_of
+from recon.reading.pdf.header import currency_of, dates_of, title_of
+from recon.reading.pdf.issuer import issuer_of
+from recon.reading.pdf.marks import families_of
+from recon.reading.pdf.numbering import number_of, original_number
+from recon.reading.pdf.parts import parts_of
+from recon.reading.pdf.rows import Row
+from recon.reading.pdf.tables import find_tables
+from recon.reading.vocabulary import Role
+
+
+def read_pages(pages: list[Page], hints: Hints, read_by: str) -> tuple[Invoice, ...]:
+    """The invoices on the pages, proved or not. Pages with neither an invoice's number nor a total give none."""
+    invoices = (_invoice(rows, hints, read_by) for rows in parts_of(pages))
+    return tuple(invoice for invoice in invoices if invoice.number or invoice.total is not None)
+
+
+def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
+    find_tables(rows)
+    fields = fields_of(rows)
+    number = number_of(fields, rows)
+    families = families_of(fields, rows, number.value, hints.references)
+    lines = read_lines(rows, families)
+    charges = tuple(charges_of(lines, families, rows, hints.references))
+    title = title_of(rows)
+    total, charged = lines.total, add(charge.amount for charge in charges)
+    if total is not None and "credit_note" in title and "self_billed" not in title:
+        total = -abs(total)
+    if total is not None and total < 0 < charged:  # a credit printed without its signs
+        charges = tuple(replace(charge, amount=-charge.amount) for charge in charges)
+    corrects = bool(title & {"correction", "replaces"})
+    is_credit = total is not None and total < 0
+    totals = [
+        entry.cell for entry in lines.division.entries if entry.role not in CHARGES and entry.amount == lines.total
+    ]
+    currency, guessed = currency_of(rows, [*totals, *(entry.cell for entry in lines.charges[:20])])
+    carrier, clues = issuer_of(rows, hints.carrier_names)
+    invoice_date, due_date = dates_of(fields, number.field, rows)
+    invoice = Invoice(
+        carrier=carrier,
+        number=number.value,
+        invoice_date=invoice_date,
+        due_date=due_date,
+        currency=currency,
+        total=total,
+        charges=charges,
+        carrier_clues=clues,
+        currency_guessed=guessed,
+        is_correction=corrects and not is_credit,
+        original_number=original_number(fields, number.value) if corrects or is_credit else None,
+        read_by=read_by,
+    )
+    doubts = [*filter(None, [number.doubt]), *lines.doubts[:5], *doubts_about(invoice)]
+    if not invoice.adds_up and not doubts and any(row.page.from_ocr for row in rows) and not _is_checked_twice(lines):
+        doubts.append("The charges don't add up to the total, and OCR may have misread one.")
+    return replace(invoice, doubts=tuple(doubts)) if doubts else invoice
+
+
+def _is_checked_twice(lines: Lines) -> bool:
+    """A total printed twice and charges that reach their subtotals are not misread, even where the two differ."""
+    entries = lines.division.entries
+    subtotals = add(entry.amount for entry in entries if entry.role is Role.SUBTOTAL)
+    return sum(entry.amount == lines.total for entry in entries) > 1 and subtotals == add(
+        entry.amount for entry in lines.charges
+    )

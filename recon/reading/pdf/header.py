@@ -1,0 +1,110 @@
+"""What an invoice says of itself: its dates, its currency, and whether it is a credit note or a correction."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from recon.reading.pdf.fields import Field
+from recon.reading.pdf.numbering import NAMES_THE_INVOICE
+from recon.reading.pdf.rows import Cell, Row
+from recon.reading.vocabulary import UNKNOWN, Meanings, meanings_of
+from recon.text.dates import AmbiguousDate, DateOrder, infer_order, parse_date
+from recon.text.numbers import CURRENCY_CODES, currency_in
+
+_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b")
+_CODE = re.compile(r"\b[A-Z]{3}\b|[€£₹]|\bEuros?\b")
+_ALSO_WORDS = frozenset({"TRY", "PEN", "MAD", "RON", "COP", "PHP", "RUB", "SAR", "ARS", "ILS"})
+_TERMS_OF_PAYMENT = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)  # days
+_TITLE_ROWS = 30
+
+
+def dates_of(fields: list[Field], number: Field | None, rows: list[Row]) -> tuple[date | None, date | None]:
+    """The invoice's date and its due date."""
+    dates = [field for field in fields if field.is_date]
+    ranked = [(rank, place) for place, field in enumerate(dates) if (rank := _rank(field, number)) is not None]
+    issued = dates[min(ranked)[1]] if ranked else None
+    dues = [field for field in dates if "due" in field.says and "previous" not in field.says and field is not issued]
+    due = next((field for field in dues if UNKNOWN not in field.says), dues[0] if dues else None)
+    with suppress(AmbiguousDate):
+        return _date(issued, None), _date(due, None)
+    order = infer_order(field.value for field in dates) or _likelier_order(issued, due, rows)
+    return _date(issued, order), _date(due, order)
+
+
+def _rank(field: Field, number: Field | None) -> int | None:
+    says = field.says
+    if says & {"due", "other_number", "related", "previous", "replaces", "shipment", "paid"}:
+        return None
+    if says & {"date", "issued"} and says & (NAMES_THE_INVOICE | {"issued"}):
+        return 0 if UNKNOWN not in says else 3
+    if number and (field.cell is number.cell or (field.row is number.row and says <= {"date"} and not field.in_column)):
+        return 1
+    if says == {"date"} or (says and says <= NAMES_THE_INVOICE | {"number"}):
+        return 5 if field.in_column and field.row.amounts else 2
+    if field.row.amounts or field.row.page.number > (number or field).row.page.number:
+        return None
+    return 4 if not field.label else 6
+
+
+def _date(field: Field | None, order: DateOrder | None) -> date | None:
+    return parse_date(field.value, order) if field else None
+
+
+def _likelier_order(issued: Field | None, due: Field | None, rows: list[Row]) -> DateOrder:
+    """The order that gives usual terms of payment; failing that, the custom where the invoice comes from."""
+    usual: list[DateOrder] = []
+    for order in ("dmy", "mdy"):
+        start, end = _date(issued, order), _date(due, order)
+        if start and end and (end - start).days in _TERMS_OF_PAYMENT:
+            usual.append(order)
+    if len(usual) == 1:
+        return usual[0]
+    return "mdy" if any("$" in row.text or _US_ADDRESS.search(row.text) for row in rows[:200]) else "dmy"
+
+
+def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]:
+    """The currency, and whether only a shared sign shows it. `amounts` are the total's cells, then the charges'."""
+    signed = next(
+        (
+            found
+            for cell in amounts
+            if not cell.text[0].isdigit() or not cell.text[-1].isdigit()
+            if (found := currency_in(cell.text))
+        ),
+        None,
+    )
+    if signed and not signed[1]:
+        return signed
+    named: list[tuple[bool, str]] = []
+    for row in rows if len(rows) < 400 else (*rows[:200], *rows[-200:]):
+        for code in _CODE.findall(text := row.text):
+            if (code in CURRENCY_CODES and code not in _ALSO_WORDS) or not code.isupper():
+                stated = "currency" in meanings_of(text) or any(cell in amounts[:1] for cell in row.amounts)
+                named.append((not stated, (currency_in(code) or (code,))[0]))
+    if signed:  # "$" may be made exact, but a footer's euros don't change it
+        named = [each for each in named if not each[0] or each[1] in ("USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD")]
+    if named:
+        unstated, code = min(named, key=lambda each: each[0])
+        return code, unstated and len({code for _, code in named}) > 1
+    if any(cell.text.startswith("Rs") for cell in amounts):
+        return "INR", True
+    return signed or (None, False)
+
+
+def title_of(rows: list[Row]) -> Meanings:
+    """What the titles at the top say, such as "credit note" or "replaces". A sentence that mentions one is no title."""
+    says: set[str] = set()
+    for row in rows[:_TITLE_ROWS]:
+        if row.page is not rows[0].page:
+            break
+        for cell in row.cells if not row.amounts and not row.is_heading else ():
+            if cell.says & {"credit_note", "correction", "replaces", "self_billed"}:
+                for part in re.split(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*", cell.text):
+                    said = meanings_of(part)
+                    if (
+                        UNKNOWN not in said
+                        or len(part.split()) < 2
+                        or ("replaces" in said and "invoice" in said and len(part.split()) < 7)
+                    ):
+                        says |= said
+    return frozenset(says)

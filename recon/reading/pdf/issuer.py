@@ -1,0 +1,148 @@
+"""Who sent the invoice. A carrier that it only mentions, or the customer that it is addressed to, did not."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from statistics import median
+
+from recon.reading.pdf.rows import Cell, Row
+from recon.reading.vocabulary import UNKNOWN, meanings_of
+from recon.reading.vocabulary.terms import tokens
+
+_PARTS = re.compile(
+    r"\s[-–—|•·●]\s|,\s(?!(?:inc|llc|ltd|l\.?p|co|s\.?[al])\b)|\s(?=\d{2})|\s(?=P\.?O\.? Box)", re.IGNORECASE
+)
+_COMPANY = re.compile(
+    r"\b(?:inc|llc|ltd|limited|corp|co|plc|gmbh|ag|kg|sarl|sas|s\.?[al]|b\.?v|n\.?v|lines|freight|transports?|trucking|logisti\w+"
+    r"|express|spedition|carriers?|cargo|parcel|couriers?|transportes)\b",
+    re.IGNORECASE,
+)
+_ADDRESSEE = frozenset({"recipient", "other_number"})
+_HEAD_ROWS = 14
+_FOOT_ROWS = 8
+_ADDRESS_LINES = 2
+
+
+def issuer_of(rows: list[Row], known_names: tuple[str, ...]) -> tuple[str | None, tuple[str, ...]]:
+    """The name as printed, and other names that the invoice gives as the issuer's."""
+    page = [row for row in rows[:200] if row.page is rows[0].page]
+    head = page[: min(_HEAD_ROWS, next((row.index for row in page if row.amounts and row.index > 3), _HEAD_ROWS))]
+    known = _folded(known_names)
+    stated = [*_labelled(rows[:80], "issuer"), *_labelled(rows[max(80, len(rows) - 30) :], "issuer")]
+    names = list(_names(head))
+    body = median(row.height for row in page)
+    letterhead = max(names, key=lambda name: (round(name[1].height * 2), _fold(name[0]) in known), default=None)
+    if (
+        letterhead
+        and letterhead[1].height > 1.12 * body
+        and (not stated or _COMPANY.search(letterhead[0]) or letterhead is names[0])
+    ):
+        return letterhead[0], tuple(name for name in dict.fromkeys(stated) if name != letterhead[0])
+    foot = [
+        name
+        for name, _ in _names(
+            [row for row in page[-_FOOT_ROWS:] if not row.amounts and row.middle > 0.8 * row.page.height]
+        )
+    ]
+    plain = [name for name, _ in names]
+    companies = [name for name in plain if _fold(name) in known or _COMPANY.search(name)]
+    if (
+        not stated
+        and (signed := [name for name in foot if _fold(name) in known or name in companies])
+        and not (companies and _fold(companies[0]) in known)
+    ):
+        companies = signed  # under a logo, the first name is often the customer's
+    found = [
+        *stated,
+        *(
+            companies
+            or list(_labelled(rows[:80], "carrier"))
+            or [name for name in foot if _COMPANY.search(name)]
+            or plain
+        )[:1],
+    ]
+    if stated and companies and _fold(companies[0]) not in known:
+        found = stated
+    return (found[0], tuple(dict.fromkeys(name for name in found[1:] if name != found[0]))) if found else (None, ())
+
+
+def _names(rows: list[Row]) -> Iterator[tuple[str, Cell]]:
+    """Texts that could be a firm's name, but for those in the customer's address."""
+    addressed: list[tuple[Row, Cell]] = []
+    for row in rows:
+        beside = False
+        for cell in row.cells:
+            label, colon, _ = cell.text.partition(":")
+            says = meanings_of(label) if colon else cell.says
+            under = any(
+                abs(cell.left - other.left) < 12 and 0 < row.index - above.index <= _ADDRESS_LINES
+                for above, other in addressed
+            )
+            is_label = UNKNOWN not in says or bool(colon)
+            if is_label and says & _ADDRESSEE and "number" not in says and not cell.has_digit:
+                addressed.append((row, cell))
+            name = _without_title(_PARTS.split(cell.text)[0])
+            if not (is_label or under or beside or "mention" in says) and cell.is_text and _is_a_name(name):
+                yield name, cell
+            beside = is_label and (cell.text.endswith(":") or bool(says & {"recipient", "carrier", "mention"}))
+
+
+def _is_a_name(text: str) -> bool:
+    says = meanings_of(text)
+    if says & {"invoice", "credit_note", "supporting"} and len(text.split()) < 4 and not re.search("(?i)bill", text):
+        return False
+    return (
+        UNKNOWN in says
+        and text[:1].isalpha()
+        and len(text.split()) < 9
+        and sum(map(str.isdigit, text)) < 3
+        and "@" not in text
+    )
+
+
+def _without_title(text: str) -> str:
+    words = text.split()
+    for length in (2, 1):
+        if len(words) > length + 1 and meanings_of(" ".join(words[-length:])) in ({"invoice"}, {"credit_note"}):
+            return " ".join(words[:-length])
+    return text
+
+
+def _labelled(rows: list[Row], meaning: str) -> Iterator[str]:
+    """The names after or under a label such as "Remit to"."""
+    for place, row in enumerate(rows):
+        for position, cell in enumerate(row.cells):
+            if cell.amount is not None or meaning not in cell.says or row.is_heading:
+                continue
+            words = cell.text.replace(":", ": ").split()
+            end = next(
+                (end for end in range(1, len(words) + 1) if meaning in meanings_of(" ".join(words[:end]))), len(words)
+            )
+            if (
+                end < len(words)
+                and meanings_of(words[end]) == {"number"}
+                or (meaning == "carrier" and end < len(words) and not words[end - 1].endswith(":"))
+            ):
+                continue
+            under = [
+                other.text
+                for below in rows[place + 1 : place + 4]
+                for other in below.cells
+                if abs(other.left - cell.left) < 15
+            ]
+            beside = [other.text for other in row.cells[position + 1 : position + 2]]
+            near = beside and row.cells[position + 1].left - cell.right < 8 * cell.height
+            for text in [" ".join(words[end:]), *(beside if near else ()), *under[:1]]:
+                name = _PARTS.split(text)[0].strip(" :")
+                if ":" not in name and _is_a_name(name):
+                    yield name
+                    break
+
+
+def _fold(name: str) -> str:
+    return "".join(tokens(name))
+
+
+@lru_cache(maxsize=4)
+def _folded(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(_fold, names))

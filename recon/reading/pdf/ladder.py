@@ -1,0 +1,156 @@
+"""The ways to read a PDF or a picture, from cheap to dear. The first that proves its invoices ends the climb."""
+
+from dataclasses import replace
+
+from recon.domain.invoice import Invoice
+from recon.domain.page import Page
+from recon.domain.problems import ReconError
+from recon.domain.reading import Attempt, Hints, Reading
+from recon.reading.pdf.document import opened
+from recon.reading.pdf.embedded import attached_xml, disagreement, placed
+from recon.reading.pdf.general import read_pages
+from recon.reading.pdf.scans import has_usable_text, image_pages, with_ocr
+from recon.reading.pdf.words import pages_in
+
+_MOST_RULED_PAGES = 60
+_NOTHING = "No invoice number, total or charges were found on its pages."
+
+
+class _Climb:
+    """The attempts so far, and the best that any of them read."""
+
+    def __init__(self, hints: Hints) -> None:
+        self.hints = hints
+        self.attempts: list[Attempt] = []
+        self.invoices: tuple[Invoice, ...] = ()
+        self.problem = _NOTHING
+
+    @property
+    def proved(self) -> bool:
+        return bool(self.invoices) and all(invoice.proved for invoice in self.invoices)
+
+    @property
+    def faithful(self) -> bool:
+        """Nothing is in doubt: if it doesn't add up, that is how it was printed."""
+        return bool(self.invoices) and all(each.number and each.charges and not each.doubts for each in self.invoices)
+
+    def note(self, way: str, invoices: tuple[Invoice, ...], nothing: str = _NOTHING) -> None:
+        unproved = next((invoice for invoice in invoices if not invoice.proved), None)
+        if invoices and not unproved:
+            self.attempts.append(Attempt(way, "success"))
+        else:
+            self.attempts.append(Attempt(way, "failure", _why_not(unproved) if unproved else nothing))
+        if _worth(invoices) > _worth(self.invoices):
+            self.invoices = invoices
+
+    def fail(self, way: str, reason: str) -> None:
+        self.attempts.append(Attempt(way, "failure", reason))
+
+    def read(self, way: str, pages: list[Page], read_by: str) -> None:
+        invoices = read_pages(pages, self.hints, read_by)
+        if not self.hints.general_reader:
+            doubts = ("The general reader is turned off.",)
+            invoices = tuple(replace(invoice, charges=(), doubts=doubts) for invoice in invoices)
+        self.note(way, invoices)
+
+    def read_as_learned(self, pages: list[Page]) -> None:
+        if self.hints.layouts and not self.proved:
+            from recon.reading.layouts import read_with_layouts
+
+            self.note("layout", read_with_layouts(pages, self.hints), "No learned layout proves it.")
+
+    def reading(self) -> Reading:
+        return Reading(self.invoices, None if self.invoices else self.problem, tuple(self.attempts))
+
+
+def read_pdf(content: bytes, hints: Hints) -> Reading:
+    climb = _Climb(hints)
+    try:
+        with opened(content) as document:
+            pages, attached = pages_in(document), attached_xml(document)
+    except ReconError as error:
+        return Reading(problem=str(error), attempts=(Attempt("pdfium", "failure", str(error)),))
+    with_text = [page for page in pages if has_usable_text(page)]
+    if any(page.words for page in pages):
+        climb.read("pdfium", pages, "pdf")
+    if attached and with_text:
+        _read_attached(climb, attached, pages)
+    if with_text and hints.general_reader and not climb.faithful and len(with_text) <= _MOST_RULED_PAGES:
+        _read_ruled(climb, content, with_text)
+    if with_text:
+        climb.read_as_learned(pages)
+    if len(with_text) < len(pages) and not climb.proved:
+        _read_scanned(climb, content, pages, attached if not with_text else [])
+    return climb.reading()
+
+
+def read_image(content: bytes, hints: Hints) -> Reading:
+    climb = _Climb(hints)
+    try:
+        pages = list(image_pages(content))
+    except ReconError as error:
+        return Reading(problem=str(error), attempts=(Attempt("ocr", "failure", str(error)),))
+    climb.read("ocr", pages, "ocr")
+    climb.read_as_learned(pages)
+    return climb.reading()
+
+
+def _read_attached(climb: _Climb, attached: list[bytes], pages: list[Page]) -> None:
+    from recon.reading.einvoice import read_xml
+
+    stated = next((invoices for xml in attached if (invoices := read_xml(xml, climb.hints).invoices)), ())
+    if len(stated) != 1 or len(climb.invoices) > 1:
+        return climb.fail("xml", "The attached XML is not this file's one invoice.")
+    printed = climb.invoices[0] if climb.invoices else None
+    if reason := disagreement(stated[0], pages, printed):
+        climb.fail("xml", f"The attached XML contradicts the page. {reason}")
+        return None
+    has_references = [any(charge.reference for charge in each.charges) for each in (stated[0], printed) if each]
+    if printed and printed.proved and (not stated[0].proved or has_references == [False, True]):
+        return climb.fail("xml", "The page says more than the attached XML.")
+    climb.invoices = ()
+    climb.note("xml", (placed(stated[0], pages),))
+    return None
+
+
+def _read_ruled(climb: _Climb, content: bytes, pages: list[Page]) -> None:
+    from recon.reading.pdf.ruled import ruled_pages
+
+    try:
+        climb.read("pdfplumber", ruled_pages(content, pages), "pdf")
+    except ReconError as error:
+        climb.fail("pdfplumber", str(error))
+
+
+def _read_scanned(climb: _Climb, content: bytes, pages: list[Page], attached: list[bytes]) -> None:
+    try:
+        pages = with_ocr(content, pages)
+    except ReconError as error:
+        climb.fail("ocr", str(error))
+        climb.problem = str(error)
+        climb.invoices = tuple(
+            each if each.proved else replace(each, doubts=(str(error), *each.doubts)) for each in climb.invoices
+        )
+        return
+    if any(page.from_ocr for page in pages):
+        climb.invoices = ()  # they were read without the scanned pages
+        climb.read("ocr", pages, "ocr")
+        if attached:
+            _read_attached(climb, attached, pages)
+        climb.read_as_learned(pages)
+
+
+def _worth(invoices: tuple[Invoice, ...]) -> tuple[bool, bool, bool, bool]:
+    """A later reading replaces an earlier one only if it gets further with every invoice."""
+    return (
+        bool(invoices),
+        all(invoice.proved for invoice in invoices),
+        all(invoice.number and invoice.total is not None for invoice in invoices),
+        all(invoice.adds_up for invoice in invoices),
+    )
+
+
+def _why_not(invoice: Invoice) -> str:
+    if invoice.doubts:
+        return invoice.doubts[0]
+    return "The charges don't add up to the total." if invoice.number else "No invoice number was found."

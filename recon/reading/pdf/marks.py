@@ -1,0 +1,156 @@
+"""The numbers that may be the shipments' references, in families that share a label or a column."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+
+from recon.domain.references import canonical
+from recon.reading.pdf.fields import Field
+from recon.reading.pdf.rows import Row
+from recon.reading.vocabulary import UNKNOWN
+
+# What a label is worth. A customer's "reference" may be anything, even another shipment's number.
+TRACKING, SHIPMENT, BILL_OF_LADING, UNLABELLED = 4, 3, 2, 1
+
+_RANKS = (("tracking", TRACKING), ("bol", BILL_OF_LADING), ("shipment", SHIPMENT))
+_NEVER = frozenset({"related", "previous", "replaces", "weight", "class", "quantity", "measure", "rate", "page"})
+_OTHER_NUMBERS = frozenset({"other_number", "invoice", "document", "credit_note", "tax"})
+_PHONE_OR_POSTCODE = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|\d{5}-\d{4}|\d{5}\W+\d{5}|\d{1,5}")
+_SHORTEST = 4
+_LONGEST = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    marks: list[Field]
+    rank: int
+    known: float  # the share of its numbers that are in our records
+
+    @property
+    def is_plainly_labelled(self) -> bool:
+        return self.rank > UNLABELLED and _is_plain(self.marks[0])
+
+
+def families_of(
+    fields: list[Field], rows: list[Row], invoice_number: str | None, known: Container[str]
+) -> list[Family]:
+    """The likeliest first."""
+    groups: dict[tuple[int, object], list[Field]] = {}
+    for field in fields:
+        if not field.is_date and (rank := _rank(field, invoice_number, known)):
+            place = (
+                field.says - {"number", "total", "subtotal", "amount", "carried", "date"}
+                if rank > UNLABELLED
+                else _place(field)
+            )
+            groups.setdefault((rank, place), []).append(field)
+    found = [(rank, _unwrapped(marks, rows, known)) for (rank, _), marks in groups.items()]
+    found += [(rank, part) for rank, marks in found for part in _parts(marks)]
+    labelled = [(rank, marks) for (rank, _), marks in groups.items() if rank > UNLABELLED and _is_plain(marks[0])]
+    if len(labelled) > 1:  # some shipments may be quoted by one number, and some by another
+        mixed = _mixed(labelled)
+        in_line = all(abs(mark.left - mixed[0].left) < 2 for mark in mixed)
+        take_turns = in_line and len({len(marks) for _, marks in labelled}) > 1
+        found.append((TRACKING if take_turns else BILL_OF_LADING, mixed))
+    families = [
+        Family(marks, rank, sum(canonical(mark.value) in known for mark in marks) / len(marks)) for rank, marks in found
+    ]
+    return sorted(families, key=_likelihood)
+
+
+def _likelihood(family: Family) -> tuple[object, ...]:
+    labelled = family.rank > UNLABELLED
+    return (
+        not labelled,
+        labelled and not _is_plain(family.marks[0]),
+        family.known < 0.5,
+        -family.rank,
+        -len(family.marks),
+    )
+
+
+def _is_plain(mark: Field) -> bool:
+    """ "PRO no." is; "shipped with PRO" is not."""
+    return UNKNOWN not in mark.says and "including" not in mark.says
+
+
+def _rank(field: Field, invoice_number: str | None, known: Container[str]) -> int | None:
+    says, value = field.says, field.value
+    if not _SHORTEST <= len(value) <= _LONGEST:
+        return None
+    if says & _NEVER and not (field.in_column and says & {"tracking", "bol"}):
+        return None
+    rank = next((rank for meaning, rank in _RANKS if meaning in says), None)
+    if rank and not ("other_number" in says and rank == SHIPMENT) and len(field.label) < 45:
+        if not (UNKNOWN in says and len(value) < 6) and not (
+            field.in_column and value == invoice_number and not field.row.amounts
+        ):
+            return rank
+    if canonical(value) in known:
+        return UNLABELLED
+    if value == invoice_number or _PHONE_OR_POSTCODE.fullmatch(value) or sum(map(str.isdigit, value)) < 5:
+        return None
+    return None if says & _OTHER_NUMBERS and UNKNOWN not in says else UNLABELLED
+
+
+def _place(field: Field) -> object:
+    """Numbers with no known label belong together if they stand in one column, or follow the same word."""
+    if field.cell.text.startswith(field.value):
+        return field.cell.heading.text if field.in_column and field.cell.heading else round(field.cell.left / 12)
+    return field.label.split()[-1] if field.label else round(field.cell.left / 12)
+
+
+def shape_of(mark: Field) -> tuple[int, bool]:
+    return len(mark.value), mark.value[0].isdigit()
+
+
+def _parts(marks: list[Field]) -> Iterator[list[Field]]:
+    """One label may head two kinds of number, such as a PRO with the bill of lading under it."""
+    if len(marks) < 2:
+        return
+    for key in (shape_of, lambda mark: round(mark.left / 30)):
+        parts: dict[object, list[Field]] = {}
+        for mark in marks:
+            parts.setdefault(key(mark), []).append(mark)
+        if 1 < len(parts) < 5:
+            yield from parts.values()
+
+
+def _mixed(labelled: list[tuple[int, list[Field]]]) -> list[Field]:
+    by_row: dict[int, Field] = {}
+    for _, marks in sorted(labelled, key=lambda family: -family[0]):
+        for mark in marks:
+            by_row.setdefault(mark.row.index, mark)
+    return [by_row[index] for index in sorted(by_row)]
+
+
+def _unwrapped(marks: list[Field], rows: list[Row], known: Container[str]) -> list[Field]:
+    """A number too long for its column goes on underneath."""
+    joined: list[Field] = []
+    tails: set[object] = set()
+    for mark in marks:
+        if mark.cell in tails:
+            continue
+        below = rows[mark.row.index + 1] if mark.row.index + 1 < len(rows) else None
+        if mark.alone and below and below.lines_below(mark.row) < 1.6 and canonical(mark.value) not in known:
+            for cell in below.cells:
+                if (
+                    abs(cell.left - mark.cell.left) < 1
+                    and cell.has_digit
+                    and cell.amount is None
+                    and _goes_on(mark.value, cell.text, known)
+                ):
+                    tails.add(cell)
+                    mark = replace(mark, value=mark.value + ("" if mark.value.endswith("-") else " ") + cell.text)
+                    break
+        joined.append(mark)
+    return joined
+
+
+def _goes_on(head: str, tail: str, known: Container[str]) -> bool:
+    if head.endswith("-") or canonical(head + tail) in known:
+        return True
+    in_groups = (
+        " " in head and bool(re.fullmatch(r"[A-Z\d]{1,4}(?: [A-Z\d]{1,4})*", tail)) and not re.search("[A-Z]{2}", tail)
+    )
+    return in_groups and len(tail) < len(head)

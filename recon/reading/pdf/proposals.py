@@ -1,0 +1,113 @@
+"""The lists of charges and sums that a page could mean, the likeliest first."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
+from recon.domain.money import ZERO, add
+from recon.reading.pdf.entries import CHARGES, Entry, Way, entries_of
+from recon.reading.pdf.rows import Row
+from recon.reading.pdf.wrapping import join_wrapped
+from recon.reading.vocabulary import Role, names_a_charge
+
+_LONGEST_RUN = 30  # of charges under one sum that has no known label
+
+
+def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
+    """Made one at a time: the first nearly always holds."""
+    seen = set()
+    for way in Way:
+        found = [entry for entry in entries_of(rows, way) if not (entry.in_prose and entry.role in CHARGES)]
+        join_wrapped(found, rows)
+        for listed in _with_and_without_strays(found):
+            for signed in _with_discounts_signed(listed):
+                for entries in _with_and_without_sums(signed):
+                    key = tuple((entry.cell, entry.amount, entry.role, entry.description) for entry in entries)
+                    if key not in seen:
+                        seen.add(key)
+                        yield entries
+
+
+def _with_and_without_strays(entries: list[Entry]) -> Iterator[list[Entry]]:
+    """An amount outside the columns of the known charges may be a remark, such as the value of the goods."""
+    yield entries
+    known = [entry.cell for entry in entries if entry.kind or entry.role not in (*CHARGES, Role.ASIDE)]
+    rights = {round(cell.right) + near for cell in known for near in range(-8, 9)}
+    lefts = {round(cell.left) + near for cell in known for near in (-1, 0, 1)}
+    yield [
+        entry
+        for entry in entries
+        if entry.kind
+        or entry.role not in CHARGES
+        or round(entry.cell.right) in rights
+        or round(entry.cell.left) in lefts
+    ]
+
+
+def _with_discounts_signed(entries: list[Entry]) -> Iterator[list[Entry]]:
+    """Many invoices print a discount with no sign, and leave it to the word."""
+    charged = add(entry.amount for entry in entries if entry.role in CHARGES and entry.kind not in (DISCOUNT, TAX))
+    unsigned = {entry for entry in entries if entry.kind == DISCOUNT and entry.role in CHARGES and entry.amount > 0}
+    if unsigned and charged > 0:
+        yield [replace(entry, amount=-entry.amount) if entry in unsigned else entry for entry in entries]
+    yield entries
+
+
+def _with_and_without_sums(entries: list[Entry]) -> Iterator[list[Entry]]:
+    if not any(entry.role is Role.CHARGE_OR_SUM for entry in entries):
+        yield entries
+    for forward in (False, True):
+        yield _with_total_found(_with_sums_found(entries, forward))
+    yield _with_total_found(entries)
+
+
+def _may_be_sum(entry: Entry) -> bool:
+    if entry.role is Role.CHARGE_OR_SUM:
+        return True
+    return entry.role is Role.CHARGE and entry.kind is None and not names_a_charge(entry.description)
+
+
+def _with_sums_found(entries: list[Entry], forward: bool) -> list[Entry]:
+    """An amount that the charges before it (or after it) add up to is their sum, whatever it is called."""
+    marked: list[Entry] = []
+    charges: list[Entry] = []
+    so_far = ZERO
+    by_kind: dict[str | None, Decimal] = {}
+    for entry in reversed(entries) if forward else entries:
+        if entry.role in CHARGES and entry.amount:
+            # "Transport" is Dutch for a sum carried forward.
+            carried = entry.kind == LINEHAUL and len(charges) > 3 and entry.amount == so_far
+            restated = entry.role is Role.CHARGE_OR_SUM and entry.kind and entry.amount == by_kind.get(entry.kind)
+            if carried or restated:
+                entry = replace(entry, role=Role.CARRIED if carried else Role.ASIDE)
+            elif _may_be_sum(entry) and entry.kind != TAX and (entry.amount == so_far or _ends_a_run(entry, charges)):
+                entry = replace(entry, role=Role.SUBTOTAL)
+            else:
+                charges.append(entry)
+                so_far += entry.amount
+                by_kind[entry.kind] = by_kind.get(entry.kind, ZERO) + entry.amount
+        marked.append(entry)
+    return marked[::-1] if forward else marked
+
+
+def _ends_a_run(entry: Entry, charges: list[Entry]) -> bool:
+    run = ZERO
+    for charge in charges[: -_LONGEST_RUN - 1 : -1]:
+        run += charge.amount
+        if run == entry.amount and (charge is not charges[-1] or charge.description != entry.description):
+            return True
+    return False
+
+
+def _with_total_found(entries: list[Entry]) -> list[Entry]:
+    """The amount that all the others add up to is the total, wherever it stands and however often."""
+    charged = add(entry.amount for entry in entries if entry.role in CHARGES)
+    counts = Counter(entry.amount for entry in entries if _may_be_sum(entry))
+    total = next((amount for amount, count in counts.items() if amount and charged == (count + 1) * amount), None)
+    if total is None:
+        return entries
+    return [
+        replace(entry, role=Role.TOTAL) if entry.amount == total and _may_be_sum(entry) else entry for entry in entries
+    ]

@@ -1,0 +1,199 @@
+"""Sharing the charges out among the shipments, and telling those that belong to the invoice as a whole."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import pairwise
+
+from recon.domain.invoice import DISCOUNT, FUEL, LINEHAUL, TAX
+from recon.domain.money import ZERO
+from recon.domain.references import canonical
+from recon.reading.pdf.entries import CHARGES, OF_THE_ACCOUNT, Entry
+from recon.reading.pdf.fields import Field
+from recon.reading.pdf.rows import Row
+from recon.reading.pdf.spans import Sequence
+from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, names_a_charge
+
+OF_ANY_LEVEL = (None, TAX, DISCOUNT)  # kinds that need no shipment
+
+_WEIGHT_AT_A_RATE = re.compile(r"\d ?(?:lbs?|kgs?)\b.*(?:@|\bat\b|\bx\b|/ ?cwt)", re.IGNORECASE)
+_TITLES = frozenset({"sundry", "account_fee", "summary", "other_number", "invoice"})
+
+
+@dataclass(slots=True, eq=False)
+class Shipment:
+    mark: Field
+    charges: list[Entry] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Division:
+    entries: list[Entry]  # all of them, in reading order
+    shipments: list[Shipment]
+    owners: dict[Entry, Shipment]
+
+
+def divide(sequence: Sequence, cuts: list[int]) -> Division:
+    entries = list(sequence.entries)
+    spans = [(mark, sequence.between(*span)) for mark, span in zip(sequence.marks, pairwise(cuts), strict=True)]
+    last = max(
+        (index for index, (_, span) in enumerate(spans) if any(entries[at].role in CHARGES for at in span)), default=0
+    )
+    shipments: list[Shipment] = []
+    for index, (mark, span) in enumerate(spans):
+        _find_linehaul(entries, span)
+        lines = entries[span.start : span.stop]
+        own = _before_the_summary(lines, shipments, sequence.rows) if index == last else _own(lines)
+        shipments.append(Shipment(mark, list(own)))
+    return Division(entries, shipments, {entry: shipment for shipment in shipments for entry in shipment.charges})
+
+
+def _find_linehaul(entries: list[Entry], span: range) -> None:
+    """A freight bill names the goods or the service where others say "linehaul". Its weight and rate give it away."""
+    places = [at for at in span if entries[at].role in CHARGES]
+    kinds = [entries[at].kind for at in places]
+    if not places or kinds[0] == LINEHAUL and None not in kinds:
+        return
+    for at in places:
+        entry = entries[at]
+        if entry.kind == LINEHAUL:
+            continue
+        unnamed = not names_a_charge(entry.description)
+        columns = {
+            meaning for cell in entry.row.cells if cell.heading and cell.has_digit for meaning in cell.heading.says
+        }
+        rated = {"weight", "rate"} <= columns or bool(_WEIGHT_AT_A_RATE.search(entry.row.text))
+        opens = at == places[0] and LINEHAUL not in kinds
+        surcharged = opens and (FUEL in kinds[1:] or DISCOUNT in kinds[1:])
+        largest = all(abs(entry.amount) >= abs(entries[other].amount) for other in places) if surcharged else False
+        if rated and ("class" in columns or opens) if unnamed else rated and "class" in columns and surcharged:
+            entries[at] = replace(entry, kind=LINEHAUL)
+        elif unnamed and largest and entry.description:  # what the fuel and the discount are reckoned on
+            entries[at] = replace(entry, kind=LINEHAUL)
+        else:
+            return
+
+
+def _own(lines: list[Entry]) -> Iterator[Entry]:
+    closed = _closed_at(lines)
+    for position, entry in enumerate(lines):
+        if entry.role in CHARGES and not _is_account_fee(entry) and not (position > closed and entry.kind is None):
+            yield entry
+
+
+def _closed_at(lines: list[Entry]) -> int:
+    """The position of the last sum of all the charges before it; past the end if there is none."""
+    so_far, closed = ZERO, len(lines)
+    for position, entry in enumerate(lines):
+        if entry.role in CHARGES:
+            so_far += entry.amount
+        elif entry.role in (Role.SUBTOTAL, Role.TOTAL) and so_far and entry.amount == so_far:
+            closed = position
+    return closed
+
+
+def _is_account_fee(entry: Entry) -> bool:
+    return entry.kind is None and "account_fee" in meanings_of(entry.description)
+
+
+def _before_the_summary(lines: list[Entry], earlier: list[Shipment], rows: list[Row]) -> Iterator[Entry]:
+    """The last shipment's charges run on into the invoice's own fees, taxes and summary."""
+    charged = [entry for shipment in earlier for entry in shipment.charges]
+    by_kind: dict[str | None, list[Decimal]] = {}
+    for entry in charged:
+        by_kind.setdefault(entry.kind, []).append(entry.amount)
+    sums = {kind: (sum(amounts, ZERO), len(amounts)) for kind, amounts in by_kind.items()}
+    before: Entry | None = None
+    summed = False
+    closed = _closed_at(lines) if earlier else -1
+    for position, entry in enumerate(lines):
+        if entry.role not in CHARGES:
+            if before and entry.role in OF_THE_ACCOUNT and entry.row.page is before.row.page:
+                return
+            is_sum = entry.role in (Role.SUBTOTAL, Role.TOTAL) and before is not None
+            summed = summed or (is_sum and (position >= closed or closed == len(lines)))
+            continue
+        so_far, count = sums.get(entry.kind, (ZERO, 0))
+        if _is_account_fee(entry) or (entry.kind == TAX and (summed or TAX not in sums)):
+            if before and position > closed:
+                return
+            summed = summed or before is not None
+            continue
+        if before and entry.row is not before.row and not (position < closed < len(lines)):
+            apart = summed or _stands_apart(entry, before, charged[-60:], rows)
+            if (entry.amount == so_far and (count > 1 or apart)) or (apart and entry.kind in OF_ANY_LEVEL):
+                return
+        sums[entry.kind] = so_far + entry.amount, count + 1
+        before = entry
+        yield entry
+
+
+def _stands_apart(entry: Entry, before: Entry, others: list[Entry], rows: list[Row]) -> bool:
+    """Whether a title, a gap or another column parts a line from the shipment's lines above it."""
+    same_page = entry.row.page is before.row.page
+    for row in rows[before.row.index + 1 : entry.row.index]:
+        says = row.cells[0].says
+        if (row.is_heading and same_page) or (
+            len(row.cells) == 1
+            and says & _TITLES
+            and UNKNOWN not in says
+            and not row.cells[0].has_digit
+            and "number" not in says
+            and says != {"invoice"}
+        ):
+            return True
+    if entry.wording and not before.wording:
+        return True  # under a grid
+    lefts = [other.wording.left for other in (before, *others) if other.wording]
+    if entry.wording and all(abs(entry.wording.left - left) > 3 * entry.row.height for left in lefts):
+        return True
+    if not same_page:
+        return False
+    usual = [
+        other.row.lines_below(rows[other.row.index - 1])
+        for other in (before, *others)
+        if other.kind not in (LINEHAUL, None)
+    ]
+    gap = entry.row.lines_below(rows[entry.row.index - 1])
+    return gap > 1.2 * max((step for step in usual if step < 4), default=2.0)
+
+
+def doubts_about_division(division: Division) -> Iterator[str]:
+    charged = {canonical(shipment.mark.value) for shipment in division.shipments if shipment.charges}
+    kinds: dict[str, set[str | None]] = {}
+    for shipment in division.shipments:
+        reference = canonical(shipment.mark.value)
+        if reference not in charged:
+            yield f"No charge was found for shipment {shipment.mark.value}."
+        if _has_second_linehaul(shipment.charges):
+            yield f"Shipment {shipment.mark.value} has a second linehaul, so a reference may have been missed."
+        kinds.setdefault(reference, set()).update(entry.kind for entry in shipment.charges)
+    for (_, before), (reference, after) in pairwise(kinds.items()):
+        for one, other in ((before, after), (after, before)):
+            if LINEHAUL in one and LINEHAUL not in other and (other - one) & {FUEL, DISCOUNT}:
+                yield f"A surcharge or a discount is parted from its linehaul near shipment {reference}."
+
+
+def _has_second_linehaul(charges: list[Entry]) -> bool:
+    """Several kinds of goods may be listed together, and a grid may have two columns of freight."""
+    places = [place for place, entry in enumerate(charges) if entry.kind == LINEHAUL and entry.amount > 0]
+    if len(places) < 2:
+        return False
+    if all(
+        charges[place].description == charges[places[0]].description
+        and charges[place].amount == charges[places[0]].amount
+        for place in places
+    ):
+        repeated = [entry.kind for entry in charges].count(FUEL)
+        return repeated != 1  # one line billed twice, beside a single surcharge, is for the audit
+    return places[-1] - places[0] >= len(places) or len({charges[place].description for place in places}) < len(places)
+
+
+def oddness(division: Division) -> int:
+    """How many references have charges before their linehaul. It settles what no check does."""
+    return sum(
+        shipment.charges[0].kind != LINEHAUL and any(entry.kind == LINEHAUL for entry in shipment.charges)
+        for shipment in division.shipments
+        if shipment.charges
+    )

@@ -1,0 +1,116 @@
+"""Where each shipment's lines may begin and end, given where its reference stands."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from recon.domain.invoice import LINEHAUL
+from recon.reading.pdf.entries import CHARGES, OF_THE_ACCOUNT, Entry
+from recon.reading.pdf.fields import Field
+from recon.reading.pdf.rows import Row
+from recon.reading.vocabulary import Role
+
+_END = 1 << 62
+_SUMS = (Role.SUBTOTAL, Role.TOTAL)
+
+
+@dataclass(frozen=True, slots=True)
+class Sequence:
+    """References and amounts in the order in which they are read, each with its place in that order."""
+
+    marks: list[Field]
+    mark_places: list[int]
+    entries: list[Entry]
+    places: list[int]
+    rows: list[Row]
+
+    def between(self, start: int, end: int) -> range:
+        """The positions of the entries from one place up to, but without, another."""
+        return range(bisect_left(self.places, start), bisect_left(self.places, end))
+
+
+def sequences(marks: list[Field], entries: list[Entry], rows: list[Row]) -> Iterator[Sequence]:
+    """Top to bottom. Shipments set side by side are read a column at a time, by the page or through all pages."""
+    starts = sorted(
+        {
+            round(mark.left)
+            for one, other in pairwise(marks)
+            if one.row is other.row and one.cell is not other.cell
+            for mark in (one, other)
+        }
+    )
+    lanes = [start for before, start in pairwise(starts) if start - before > 30]
+    orders: list[Callable[[Row, float], int]] = [lambda row, _: row.index]
+    if lanes:
+        orders = [
+            lambda row, x: (row.page.number * (len(lanes) + 1) + bisect_right(lanes, x)) * len(rows) + row.index,
+            lambda row, x: bisect_right(lanes, x) * len(rows) + row.index,
+        ]
+    for order in orders:
+        placed_marks = sorted(
+            ((order(mark.row, mark.cell.right - 2), mark) for mark in marks), key=lambda pair: pair[0]
+        )
+        placed = sorted(
+            ((order(entry.row, entry.cell.right - 2), entry) for entry in entries), key=lambda pair: pair[0]
+        )
+        yield Sequence(
+            [mark for _, mark in placed_marks], [place for place, _ in placed_marks],
+            [entry for _, entry in placed], [place for place, _ in placed], rows,
+        )  # fmt: skip
+
+
+def cuts_at_references(sequence: Sequence) -> Iterator[list[int]]:
+    """The places that part the shipments, if each reference opens its lines, and if it closes them."""
+    places = sequence.mark_places
+    yield [*places, _END]
+    yield [_start(sequence), *(place + 1 for place in places)]
+
+
+def cuts_around_references(sequence: Sequence) -> Iterator[list[int]]:
+    """The same if a reference stands among its lines, and something else shows where they begin."""
+    places = sequence.mark_places
+    ranges = [(_start(sequence), places[0]), *((before + 1, place) for before, place in pairwise(places))]
+    for find in (_after_a_sum, _at_a_linehaul, _at_a_gap):
+        cuts = [find(sequence, start, place) for start, place in ranges[1:]]
+        found = [cut for cut in cuts if cut is not None]
+        if len(found) == len(cuts):
+            yield [ranges[0][0], *found, _END]
+    first = sequence.between(*ranges[0])
+    if first:  # as far above each reference as above the first
+        offset = places[0] - sequence.places[first[0]]
+        yield [*(max(place - offset, start) for start, place in ranges), _END]
+
+
+def _start(sequence: Sequence) -> int:
+    """Where the first shipment's lines may begin: after any summary, and under the table's heading."""
+    mark, place = sequence.marks[0], sequence.mark_places[0]
+    before = [at for at in sequence.between(0, place + 1) if sequence.entries[at].role in CHARGES]
+    if not before:
+        return place
+    last = sequence.entries[before[-1]].row
+    closing = [at for at in range(before[-1]) if sequence.entries[at].role in (*OF_THE_ACCOUNT, Role.TOTAL)]
+    start = sequence.places[closing[-1]] + 1 if closing else 0
+    heading = next((row for row in reversed(sequence.rows[: last.index]) if row.is_heading), None)
+    return max(start, place - (mark.row.index - heading.index)) if heading else start
+
+
+def _after_a_sum(sequence: Sequence, start: int, place: int) -> int | None:
+    sums = [at for at in sequence.between(start - 1, place) if sequence.entries[at].role in _SUMS]
+    return sequence.places[sums[-1]] + 1 if sums else None
+
+
+def _at_a_linehaul(sequence: Sequence, start: int, place: int) -> int | None:
+    found = (at for at in sequence.between(start, place + 1) if sequence.entries[at].kind == LINEHAUL)
+    return next((sequence.places[at] for at in found if sequence.entries[at].role in CHARGES), None)
+
+
+def _at_a_gap(sequence: Sequence, start: int, place: int) -> int | None:
+    rows = sequence.rows
+    first = (start - 1) % len(rows)
+    if not 0 <= place - start < len(rows) - first - 1:
+        return None
+    gaps = sorted(
+        (rows[first + step + 1].lines_below(rows[first + step]), start + step) for step in range(place - start + 1)
+    )
+    return gaps[-1][1] if len(gaps) == 1 or gaps[-1][0] > 1.1 * gaps[-2][0] else None
