@@ -3,26 +3,29 @@
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
-from recon.text.headers import fold
-
-folded = lru_cache(maxsize=4096)(fold)
+from recon.domain.wording import CarrierNames, name_key
 
 
 class KnownCarriers:
     def __init__(self, names: Mapping[str, Collection[str]], units: Mapping[str, Collection[str]]) -> None:
-        self.ids = {folded(name): carrier for carrier in sorted(names) for name in (carrier, *names[carrier])}
+        self.names = sorted({(name, carrier) for carrier in names for name in (carrier, *names[carrier])})
         self.units = {carrier: sorted(each) for carrier, each in units.items()}
+        self._finder = CarrierNames(self.names)
+        self.called = lru_cache(maxsize=4096)(self._called)
 
     @property
     def american(self) -> bool:
         """Whether postcodes are likely to be ZIP codes."""
         return 2 * sum("USD" in each for each in self.units.values()) > len(self.units)
 
-    def spellings(self, names: Collection[str]) -> frozenset[str]:
-        """Every name, folded, of the carrier that has these."""
-        given = {folded(name) for name in names}
-        ids = {self.ids[name] for name in given if name in self.ids}
-        return frozenset(given).union(name for name, carrier in self.ids.items() if carrier in ids)
+    def with_names(self, names: Collection[str]) -> frozenset[str]:
+        """The id of the one carrier that has these names, of which some may be another's too."""
+        fits = [self.called(name) for name in names]
+        return frozenset().union(*([ids for ids in fits if len(ids) == 1] or fits))
 
-    def units_of(self, spellings: Collection[str]) -> frozenset[str]:
-        return frozenset(unit for name in spellings for unit in self.units.get(self.ids.get(name, ""), ()))
+    def units_of(self, ids: Collection[str]) -> frozenset[str]:
+        return frozenset(unit for carrier in ids for unit in self.units.get(carrier, ()))
+
+    def _called(self, name: str) -> frozenset[str]:
+        """The ids that a name fits. A carrier with no contract goes by the name itself."""
+        return frozenset(self._finder.carriers(name) or [name_key(name)]) if name else frozenset()

@@ -106,14 +106,18 @@ def open_deliveries(
     *,
     keep: bool = True,
     carrier_units: Mapping[str, Collection[str]] | None = None,
+    charge_kinds: Collection[str] = (),
 ) -> DeliveryIndex:
     """The records in `folder`, indexed again only if something has changed.
 
     `carrier_names` gives each carrier's id, name and aliases by its id, and `carrier_units` its contracts' weight units
-    and currencies, such as {"lb", "USD"}. Without `keep`, nothing is written to `index_folder`.
+    and currencies, such as {"lb", "USD"}. `charge_kinds` are the contracts' accessorials, so that a kind of their own
+    such as `extra_stop` is not taken for a spelling of a built-in one. Without `keep`, `index_folder` is only read.
     """
+    own_kinds = {kind: kind for kind in sorted(charge_kinds)}
+    settings = settings.model_copy(update={"accessorials": own_kinds | settings.accessorials})
     carriers = KnownCarriers(carrier_names, carrier_units or {})
-    recipe = _hash(_code_version(), settings.model_dump_json(), carriers.ids, carriers.units)
+    recipe = _hash(_code_version(), settings.model_dump_json(), carriers.names, carriers.units)
     path = index_folder / index_file.NAME
     with ExitStack() as resources:
         database = index_file.open_sound(path, recipe)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from recon.domain.problems import Problem
 from recon.domain.references import canonical
 from recon.domain.shipment import Shipment
-from recon.records.deliveries.carriers import KnownCarriers, folded
+from recon.records.deliveries.carriers import KnownCarriers
 from recon.records.deliveries.layout import Layout
 from recon.records.deliveries.merging import merge, shared_among
 from recon.records.deliveries.references import key_of, may_lose_zeros
@@ -27,11 +27,11 @@ class Lookup:
         self._database, self._settings, self._carriers = database, settings, carriers
         self.reader = lru_cache(maxsize=128)(self._reader)
         self._package_count = lru_cache(maxsize=1024)(self._count_packages)
-        self._spellings = lru_cache(maxsize=1024)(carriers.spellings)
+        self._ids = lru_cache(maxsize=1024)(carriers.with_names)
         self._units = lru_cache(maxsize=1024)(carriers.units_of)
 
     def find(self, carrier_names: Collection[str], reference: str) -> list[tuple[Shipment, list[Problem]]]:
-        carrier = self._spellings(tuple(carrier_names))
+        carrier = self._ids(tuple(carrier_names))
         if rows := self._quoting("tracking", reference, carrier):
             shipments = [self._with_consignment(rows, carrier)]
         else:
@@ -40,7 +40,7 @@ class Lookup:
 
     def check(self, record: Record) -> list[Problem]:
         """What is wrong with this row by itself."""
-        return merge([record], self._units(self._spellings((record.text("carrier") or "",))))[1]
+        return merge([record], self._units(self._ids((record.text("carrier") or "",))))[1]
 
     def records(self, condition: str, *values: object) -> list[Record]:
         """Earliest first."""
@@ -56,10 +56,10 @@ class Lookup:
     def _quoting(self, column: str, reference: str, carrier: frozenset[str], also: str = "") -> list[Record]:
         """The carrier's rows that have this reference in this column."""
         rows = _same_reference(self.records(f"{column} = ?{also}", key_of(reference)), column, reference)
-        names = [folded(row.text("carrier") or "") for row in rows]
-        if any(names) and carrier.isdisjoint(names):
+        named = [self._carriers.called(row.text("carrier") or "") for row in rows]
+        if any(named) and all(map(carrier.isdisjoint, named)):
             return []  # a row that names no carrier fits any, unless another row tells whose shipment it is
-        return [row for row, name in zip(rows, names, strict=True) if not name or name in carrier]
+        return [row for row, ids in zip(rows, named, strict=True) if not ids or ids & carrier]
 
     def _with_consignment(self, rows: list[Record], carrier: frozenset[str]) -> list[Record]:
         """A package's rows, and those that give only its bill of lading."""

@@ -21,12 +21,14 @@ class Records:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
-    def open(self, *contents, keep=True, carriers=CARRIERS, units=AMERICAN, **settings):
+    def open(self, *contents, keep=True, carriers=CARRIERS, units=AMERICAN, kinds=(), **settings):
         """Writes the contents as 1.csv, 2.csv and so on."""
         for number, content in enumerate(contents, 1):
             self.write(f"{number}.csv", content)
         places = (self.folder, self.root, self.index_folder)
-        index = open_deliveries(*places, DeliverySettings(**settings), carriers, keep=keep, carrier_units=units)
+        index = open_deliveries(
+            *places, DeliverySettings(**settings), carriers, keep=keep, carrier_units=units, charge_kinds=kinds
+        )
         return self._stack.enter_context(index)
 
     def one(self, *contents, reference="T1", **options):

@@ -64,6 +64,12 @@ def test_the_settings_teach_a_shippers_own_words(records):
     assert (shipment.status, shipment.accessorials) == ("delivered", {"liftgate", "signature"})
 
 
+def test_a_contracts_own_kind_is_not_taken_for_a_built_in_one(records):
+    content = "tracking,accessorials\nT1,Extra Stop\n"
+    assert records.one(content).accessorials == {"stop_off"}
+    assert records.one(content, kinds=["extra_stop"]).accessorials == {"extra_stop"}
+
+
 def test_units_are_converted_only_on_request(records):
     shipment = records.one("tracking,carrier,weight,Weight Unit,Length (mm)\nT1,NWFL,100,KG,254\n", convert_units=True)
     assert (shipment.weight, shipment.length) == (Decimal("220.462"), 10)

@@ -17,7 +17,7 @@ def test_carriers_may_share_a_number(records):
 
 
 def test_rows_merge_whichever_name_they_give_the_carrier(records):
-    shipment = records.one("tracking,carrier,weight\nT1,nwfl,1\n", "tracking,carrier,miles\nT1,Northway,2\n")
+    shipment = records.one("tracking,carrier,weight\nT1,nwfl,1\n", "tracking,carrier,miles\nT1,Northway Inc.,2\n")
     assert (shipment.weight, shipment.miles) == (1, 2)
 
 
