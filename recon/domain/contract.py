@@ -123,7 +123,11 @@ class Carriers:
         printed = (invoice.carrier, *invoice.carrier_clues)
         fits = [found for text in printed if text and (found := self._names.carriers(text))]
         agreed = set.intersection(*fits) if fits else set()
-        return self.get(agreed.pop()) if len(agreed) == 1 else None
+        named = [carrier for each in agreed if (carrier := self.get(each))]
+        if len(named) > 1 and not invoice.currency_guessed:
+            # One name may stand for accounts in several currencies.
+            named = [each for each in named if any(one.currency == invoice.currency for one in each.contracts)]
+        return named[0] if len(named) == 1 else None
 
     @property
     def names(self) -> tuple[str, ...]:

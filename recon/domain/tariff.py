@@ -1,6 +1,7 @@
 """A contract's tables, indexed so that a look-up costs the same in a table of any size."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from datetime import date
@@ -15,6 +16,7 @@ Point = TypeVar("Point", Decimal, date)
 Value = TypeVar("Value")
 
 ANY_WEIGHT = Decimal("Infinity")  # a blank up_to_weight
+_NUMBERED = re.compile(r"(?:(?:class|zone) ?)?([0-9]{1,9}(?:[.,][0-9]{1,9})?(?:e\+0[0-9])?)")
 
 
 class Steps(Generic[Point]):
@@ -110,6 +112,6 @@ def postcode(text: str | None) -> str:
 @lru_cache(maxsize=4096)
 def label(text: str | None) -> str:
     """A service, a class or a zone as it is compared: 077.50 is 77.5, and `Next Day` is next_day."""
-    if number := re.fullmatch(r"(?:(?:class|zone) ?)?(\d{1,9})(?:[.,](\d{1,9}))?", (text or "").strip().lower()):
-        return f"{Decimal(f'{number[1]}.{number[2] or 0}').normalize():f}"
+    if number := _NUMBERED.fullmatch(unicodedata.normalize("NFKC", text or "").strip().lower()):
+        return f"{Decimal(number[1].replace(',', '.')).normalize():f}"
     return squeezed(text or "")

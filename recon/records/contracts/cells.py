@@ -1,6 +1,7 @@
 """A contract's table as a spreadsheet saves it: finding its header, and reading its numbers and dates."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,6 +17,7 @@ MAX_BYTES = 200_000_000
 MAX_PROBLEMS = 20  # told about one table
 
 _UNIT = re.compile(r"\s*(?:%|lbs?\.?|kgs?\.?)$", re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,15})?[eE][-+]0[0-9]")
 _TOO_LARGE = 10**9
 
 
@@ -50,7 +52,7 @@ class Table:
 
     def learn_numbers(self, positions: Iterable[int | None]) -> None:
         """Let the numbers in these columns show whether 1.234 has a decimal mark."""
-        texts = {_UNIT.sub("", text) for position in positions for text in {row.cell(position) for row in self.rows}}
+        texts = {_bare(text) for position in positions for text in {row.cell(position) for row in self.rows}}
         self._mark = self._mark or infer_decimal_mark(texts)
         # A workbook's numbers have points, and so do those of a file that commas divide.
         if self._mark is None and self._delimiter in (None, ",") and not any("," in text for text in texts):
@@ -67,7 +69,8 @@ class Table:
         if (known := self._numbers.get(text)) is not None:
             return known
         try:
-            number = parse_number(_UNIT.sub("", text), self._mark)
+            bare = _bare(text)
+            number = Decimal(bare.replace(",", ".")) if _SCIENTIFIC.fullmatch(bare) else parse_number(bare, self._mark)
         except AmbiguousNumber as error:
             self.note(row, f"the {name} {error}", 'Set decimal_mark = "." or "," at the top of the contract.')
             return None
@@ -146,6 +149,10 @@ def _sheets(source: Source) -> list[Sheet]:
         return named
     mend = f"Its sheets are: {', '.join(sheet.name or '(none)' for sheet in sheets)}."
     raise BadInput(Problem(source.shown_as, None, f"it has no sheet named {source.sheet!r}", mend))
+
+
+def _bare(text: str) -> str:
+    return _UNIT.sub("", unicodedata.normalize("NFKC", text[:100]))
 
 
 def _is_note(row: Row) -> bool:

@@ -43,17 +43,20 @@ def _check_one_carrier(files: Sequence[ContractFile]) -> None:
         earlier = max((each.contract for each in files[:place]), key=lambda each: each.valid_to)
         if contract.valid_from <= earlier.valid_to:
             mend = "End the earlier one with a `valid_to` on the day before the later one's `valid_from`."
+            if contract.currency != earlier.currency:
+                mend += " For an account in another currency, give it a `carrier` id of its own."
             file.note(("valid_from",), f"it is in force on the same days as {earlier.file}", mend)
         if contract.carrier != earlier.carrier:
             file.note(("carrier",), f"{earlier.file} spells this id {earlier.carrier}", "Spell it the same in both.")
 
 
 def _check_names(files: Sequence[ContractFile]) -> None:
-    owners = {name_key(file.contract.carrier): file.contract for file in files}
+    """Carriers may share a name only if an invoice's currency tells them apart."""
+    owners = {(name_key(file.contract.carrier), file.contract.currency): file.contract for file in files}
     for file in files:
         contract = file.contract
         for key, name in (("name", contract.name), *(("aliases", alias) for alias in contract.aliases)):
-            owner = owners.setdefault(name_key(name), contract)
+            owner = owners.setdefault((name_key(name), contract.currency), contract)
             if name_key(owner.carrier) != name_key(contract.carrier):
                 cause = f"{name!r} also names the carrier {owner.carrier} in {owner.file}"
                 file.note((key,), cause, "Give each carrier names of its own, or give both contracts one `carrier`.")

@@ -37,6 +37,7 @@ _EVERYWHERE = frozenset({"*", "ANY", "ALL"})
 _RANGE = re.compile(r"(\d+)\s*(?:[-–]|to)\s*(\d+)")
 _BREAK = re.compile(r"(?:from |up to |[<>]=? ?)?(\d+(?:[.,]\d\d?)?) ?(?:lbs?|kgs?)? ?\+?", re.IGNORECASE)
 _ZONE = re.compile(r"zone\W*(\w+)|(\d+|[^\W\d]\d*)", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]{3,}[!?]?|NaN")
 _NO_BREAK = Decimal(0)
 
 
@@ -81,9 +82,11 @@ def read_zones(source: Source) -> tuple[LaneTable[str], list[Problem]]:
     rows: dict[Lane, dict[Decimal, str]] = {}
     for row, lanes in _lanes(table):
         for position, service in services.items():
-            for lane in lanes if row.cell(position).lower() not in _NO_SERVICE else ():
+            if _SPREADSHEET_ERROR.fullmatch(cell := row.cell(position)):
+                table.note(row, f"{cell[:40]!r} is not a zone", 'Write a number or a letter, or "-" for no service.')
+            for lane in lanes if cell.lower() not in _NO_SERVICE else ():
                 served = lane._replace(service=label(service)) if service else lane
-                _enter(table, row, rows, served, _NO_BREAK, label(row.cell(position)))
+                _enter(table, row, rows, served, _NO_BREAK, label(cell))
     table.check(rows)
     return LaneTable(source.shown_as, rows), _warnings(table, rows, services)
 
@@ -127,6 +130,8 @@ def _lanes(table: Table) -> Iterator[tuple[Row, list[Lane]]]:
     for row in table.data():
         cells = tuple(map(row.cell, positions))
         if cells not in seen:
+            for cell in filter(_SPREADSHEET_ERROR.fullmatch, cells[2:]):
+                table.note(row, f"a cell holds {cell}", "Mend its formula, or write its value.")
             origins, destinations = (_prefixes(table, row, cell) for cell in cells[:2])
             service, freight_class, zone = map(label, cells[2:])
             seen[cells] = [Lane(start, end, service, freight_class, zone) for start in origins for end in destinations]

@@ -1,5 +1,6 @@
 from datetime import date
 
+from recon.domain.invoice import Invoice
 from recon.records.contracts import load_contracts
 from tests.records.contracts.saved import HEAD, load, only_problem
 
@@ -42,3 +43,11 @@ def test_desktop_litter_is_passed_over_and_a_hidden_txt_ending_is_pointed_out(tm
 def test_a_missing_folder_holds_no_contracts(tmp_path):
     carriers, problems = load_contracts(tmp_path / "contracts", tmp_path)
     assert (list(carriers), problems) == ([], [])
+
+
+def test_accounts_in_two_currencies_may_share_a_name_and_the_invoices_currency_tells_them_apart(tmp_path):
+    canadian = 'carrier = "ACME-CA"\nname = "Acme Freight Lines"\ncurrency = "CAD"\naliases = ["ACME"]'
+    carriers, problems = load(tmp_path, {"a.toml": HEAD, "b.toml": canadian})
+    assert problems == []
+    assert [carriers.named_on(Invoice("ACME", currency=each)).id for each in ("USD", "CAD")] == ["ACME", "ACME-CA"]
+    assert carriers.named_on(Invoice("ACME", currency="USD", currency_guessed=True)) is None

@@ -39,11 +39,12 @@ def workbook(**sheets):
         'RATE\tTo\tFrom-Weight\r\n$50.25\t="071"\t0\r\n$40.00\t="071"\t1,000 lbs\r\nRates exclude fuel\r\n'.encode(
             "utf-16"
         ),
+        "destination,from_weight,rate\n071,0,５０．２５\n071,1E+03,4.0E+01\n",
         "destination,0,1000+\n070-079,50.25,40\n",
         "destination,from_weight,rate\n071,,50.25\ndestination,from_weight,rate\n071,1000,40\n071,1000,40\n",
         workbook(Rates=[["destination", "from_weight", "rate"], ["071", 0, 50.25], ["071", 1000, 40]]),
     ],
-    ids=["clean", "continental", "unicode text", "grid", "repeated header and row", "workbook"],
+    ids=["clean", "continental", "unicode text", "other digits", "grid", "repeated header and row", "workbook"],
 )
 def test_a_table_as_people_save_it_gives_the_clean_ones_rates(tmp_path, content):
     assert rates(tmp_path, files(content)) == EXPECTED
@@ -79,6 +80,7 @@ def test_one_of_several_sheets_is_named_in_the_contract(tmp_path):
         ("destination,rate\n07,1\n07,2\n", "line 3: an earlier row for the same shipments has 1, and this one 2"),
         ("destination,rate,Rate\n07,1,2\n", "line 1: two columns are both `rate`"),
         ("up_to_weight,rate\n5,1\n", "line 1: the method per_hundredweight has no use for `up_to_weight`"),
+        ("class,rate\n#N/A,1\n", "line 2: a cell holds #N/A"),
         ("zone,rate\n5,1\n", "Name a zone chart"),
         ("destination,rate\n09-07,1\n", "line 2: the range 09-07 runs backwards"),
         ("Weight from (kg),rate\n0,1\n", "line 1: its weights are in kg, and the contract's in lb"),
