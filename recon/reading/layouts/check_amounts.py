@@ -63,7 +63,8 @@ def _describes(printout: Printout, marked: MarkedCharge, kind: str | None, *, al
         return False
     if marked.description is None or marked.description.line == marked.amount.line:
         return True
-    return may_describe(printout, marked.description, marked.amount)
+    is_headed_otherwise = not alone and kind_of(printout.heading(marked.amount)) not in (None, kind)
+    return may_describe(printout, marked.description, marked.amount) and not is_headed_otherwise
 
 
 def may_describe(printout: Printout, wording: Cell, amount: Cell) -> bool:

@@ -42,7 +42,7 @@ def learn(printout: Printout, marks: Marks) -> Layout | None:
 
 
 def _essence(invoice: Invoice) -> object:
-    """All that the audit decides on. A tax may be given to any shipment or none, and so may a fee if there is one shipment."""
+    """All that the audit decides on. It doesn't ask whose a tax is, or a fee's where there is one shipment."""
     shipments = {canonical(charge.reference) for charge in invoice.charges if charge.reference}
     free = (TAX,) if len(shipments) > 1 else (TAX, None)
     charges = [(c.description, c.amount, c.kind in free or canonical(c.reference or "")) for c in invoice.charges]

@@ -35,11 +35,11 @@ def may_be_the_invoices_number(printout: Printout, number: Cell) -> bool:
 
 def _label_of(printout: Printout, value: Cell) -> Meanings:
     labels = [meanings_of(label) for label in (printout.label_before(value), printout.label_above(value)) if label]
-    return min(labels, key=lambda says: UNKNOWN in says, default=frozenset())
+    return min(filter(None, labels), key=lambda says: UNKNOWN in says, default=frozenset())
 
 
 def _names_the_invoice(says: Meanings) -> bool:
-    is_another = says & {UNKNOWN, "other_number", "related", "replaces", "previous", "date", "recipient"}
+    is_another = says & {"other_number", "related", "replaces", "previous", "date", "recipient"}
     return bool(says & {"invoice", "document", "credit_note"}) and not is_another
 
 
