@@ -147,7 +147,8 @@ def loose_by_batch(entries: Sequence[Entry], known: Sequence[KnownFile]) -> tupl
     batch_of = {(file.name, file.stamp): file.batch_id for file in known}
     by_id = {file.id: file.batch_id for file in known}
     batch_of |= {(entry.name, entry.stamp): by_id[file_id] for entry, file_id in comparison.moved}
-    joined, new = defaultdict(list), []
+    joined: dict[str, list[Entry]] = defaultdict(list)
+    new: list[Entry] = []
     for entry in entries:
         batch_id = batch_of.get((entry.name, entry.stamp))
         (joined[batch_id] if batch_id else new).append(entry)

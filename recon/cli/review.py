@@ -106,7 +106,7 @@ def resolve(
         (keep, lambda desk: resolutions.keep(desk, ruling)),
         (resend, lambda desk: approvals.resend(desk, ruling)),
         (sent, lambda desk: approvals.mark_sent(desk, ruling)),
-        (snooze, lambda desk: resolutions.snooze(desk, ruling, (snooze or datetime.max).date())),
+        (snooze, lambda desk: resolutions.snooze(desk, ruling, snooze and snooze.date())),
     ]
     chosen = [decide for asked, decide in choices if asked]
     if len(chosen) != 1:

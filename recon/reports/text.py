@@ -73,7 +73,7 @@ def needs_a_person(report: Report) -> Iterator[str]:
     if report.undelivered:
         yield f"{counted(report.undelivered, 'dispute')} not delivered"
     if report.in_outbox:
-        yield f"{counted(report.in_outbox, 'dispute')} written to data/outbox/. These still need sending: recon mailed nothing"
+        yield f"{counted(report.in_outbox, 'dispute')} only written to data/outbox/: these still need sending"
 
 
 def next_command(reports: Sequence[Report]) -> str:

@@ -70,7 +70,7 @@ def _failures_of(invoice: Any) -> Iterator[str]:
         return
     by_code = invoice.status != Status.ESCALATED and invoice.resolution is None
     if by_code and (found := (invoice.overcharged or 0) + invoice.disputed_tax) != invoice.disputed_amount:
-        yield f"its overcharges and tax add up to {_money(found)}, not to the {_money(invoice.disputed_amount)} disputed"
+        yield f"its overcharges and tax come to {_money(found)}, not the {_money(invoice.disputed_amount)} disputed"
     if invoice.disputes != (invoice.status == Status.DISPUTED):
         yield f"it is {invoice.status}, and the store holds {invoice.disputes} disputes for it"
     elif by_code and invoice.dispute_key == invoice.key and invoice.claimed != invoice.disputed_amount:

@@ -23,7 +23,7 @@ def drafts(db: Session, carriers: Carriers) -> Iterator[tuple[str, str]]:
             draft_contract(name, currency),
         )
 
-    charges = {}
+    charges: dict[tuple[str, str], str] = {}
     for invoice_pk in invoices.escalated_for(db, [Reason.UNKNOWN_CHARGE]):
         row = invoices.get(db, invoice_pk)
         if carrier := carriers.get(row.carrier_id):

@@ -19,7 +19,7 @@ def name_charge(desk: Desk, ruling: Ruling, description: str, kind: str) -> Case
         carrier = _carrier_of_open(desk, case)
         if kind not in kinds_for(carrier):
             raise Refused(
-                f"{kind} is no kind of charge. Define it in the contract, or use one of: {', '.join(kinds_for(carrier))}."
+                f"{kind} is unknown. Define it in the contract, or use one of: {', '.join(kinds_for(carrier))}."
             )
         unknown = {wording(each.description) for each, told in readings.charges_of(case.db, case.row) if told is None}
         if wording(description) not in unknown:

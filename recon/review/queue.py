@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from recon.domain.dispute import UNDELIVERED, State
-from recon.domain.money import from_minor
+from recon.domain.money import ZERO, from_minor
 from recon.store import Session, queue
 
 Need = Literal["approval", "escalation", "delivery", "question"]
@@ -29,7 +29,7 @@ class Item:
 def items(db: Session) -> list[Item]:
     """The most pressing first, and then the largest."""
     found = map(_item, queue.waiting(db))
-    return sorted(found, key=lambda item: (item.act_by or date.max, -abs(item.amount or 0), item.key))
+    return sorted(found, key=lambda item: (item.act_by or date.max, -abs(item.amount or ZERO), item.key))
 
 
 def _item(row: Any) -> Item:

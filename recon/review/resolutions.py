@@ -75,8 +75,9 @@ def keep(desk: Desk, ruling: Ruling) -> Case:
     return case
 
 
-def snooze(desk: Desk, ruling: Ruling, until: date) -> Case:
-    with desk.deciding(replace(ruling, note=f"Until {until}. {ruling.note}"), "snooze") as case:
+def snooze(desk: Desk, ruling: Ruling, until: date | None) -> Case:
+    """None wakes it."""
+    with desk.deciding(replace(ruling, note=f"Until {until or 'now'}. {ruling.note}"), "snooze") as case:
         case.row.snoozed_until = until
     return case
 
@@ -106,9 +107,10 @@ def _settle(desk: Desk, case: Case, amount: Decimal, pay_again: bool) -> None:
         withdraw(db, case.dispute)
     # What is disputed because it was billed before must never be paid, whatever the contract's way of paying.
     findings = () if pay_again else tuple(replace(each.finding, overcharge=each.amount) for each in again)
+    kinds = [kind for _, kind in readings.charges_of(db, row)]
     decision = Decision(
         invoice, Status.DISPUTED if amount else Status.MATCHED, findings=findings,
-        kinds=() if len(invoice.charges) != len(stored := readings.charges_of(db, row)) else tuple(k for _, k in stored),
+        kinds=(*kinds, *[None] * (len(invoice.charges) - len(kinds))),
         billings=tuple(overcharging(billings, amount, {repeat.reference for repeat in again})),
         disputed_amount=amount, limits=desk.gate.limits(row),
     )  # fmt: skip

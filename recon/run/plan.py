@@ -33,9 +33,9 @@ def plan(db: Session, workspace: Workspace, tonight: str, only: str | None) -> l
     for name in names if only is None else [only]:
         batch, folder = known.get(name), folders.get(name)
         at_rest = batch is not None and not batch.unfinished and only is None
-        if batch and at_rest and folder and _is_old(batch) and name not in loose:
-            if folders_untouched(folder, batch.folders):
-                continue
+        only_old_files = batch and at_rest and _is_old(batch) and name not in loose
+        if batch and only_old_files and folder and folders_untouched(folder, batch.folders):
+            continue
         listing = inbox.listing(folder, loose.get(name, ()))
         if batch and at_rest and listing.digest == batch.listing:
             continue

@@ -16,8 +16,8 @@ class Schedule(Section):
 
 
 class ReadingSettings(Section):
-    seconds_per_file: float = Field(120, gt=0)
-    quiet_seconds: float = Field(2, ge=0, le=600)  # a file changed more recently is watched before it is read
+    seconds_per_file: float = Field(default=120, gt=0)
+    quiet_seconds: float = Field(default=2, ge=0, le=600)  # a file changed more recently is watched before it is read
     general_reader: bool = True
 
 

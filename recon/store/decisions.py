@@ -15,7 +15,7 @@ def about(db: Session, row: InvoiceRow) -> Sequence[DecisionRow]:
 
 
 def charge_names(db: Session, carrier_id: str) -> dict[str, str]:
-    return {wording: kind for wording, kind in db.connection().execute(_NAMES, {"carrier": carrier_id})}
+    return {name.wording: name.kind for name in db.connection().execute(_NAMES, {"carrier": carrier_id})}
 
 
 def name_charge(db: Session, carrier_id: str, wording: str, kind: str) -> None:

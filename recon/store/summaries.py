@@ -12,6 +12,7 @@ from recon.store.disputes import HOLDS_ITS_KEY
 from recon.store.tables import BillingRow, ChargeRow, DisputeRow, FileRow, InvoiceRow
 
 _ID = col(InvoiceRow.id)
+_OF_A_DISPUTE = ("key", "state", "reference", "amount", "channel", "problem", "recovered")
 
 
 def by_outcome(db: Session, batch_id: str) -> Sequence[Any]:
@@ -43,15 +44,12 @@ def by_dispute_state(db: Session, batch_id: str) -> Sequence[Any]:
 def lines(db: Session, batch_id: str) -> Iterator[Any]:
     """Each invoice's columns, with its file's name and its dispute, in the order of the batch."""
     replacement = aliased(InvoiceRow)
-    query = (
+    query: Any = (
         select(
             InvoiceRow,
             col(FileRow.name).label("file"),
             col(replacement.key).label("replacement"),
-            *(col(each).label(f"dispute_{col(each).key}") for each in (
-                DisputeRow.key, DisputeRow.state, DisputeRow.reference, DisputeRow.amount, DisputeRow.channel,
-                DisputeRow.problem, DisputeRow.recovered,
-            )),
+            *(getattr(DisputeRow, name).label(f"dispute_{name}") for name in _OF_A_DISPUTE),
         )
         .select_from(InvoiceRow)
         .join(FileRow, col(FileRow.id) == InvoiceRow.file_id)

@@ -1,0 +1,77 @@
+"""The agent's conversations, what they spent, and what they suggested."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from sqlalchemy import ColumnElement, and_, delete, func, update
+from sqlmodel import Session, col, select
+
+from recon.store.agent_tables import CallRow, ConversationRow, ExchangeRow, SuggestionRow
+from recon.store.invoices import OPEN_ESCALATION
+from recon.store.tables import BatchRow, InvoiceRow
+
+
+def escalations(
+    db: Session, task: str, reasons: Collection[str], batch_id: str | None
+) -> Sequence[tuple[InvoiceRow, ConversationRow | None]]:
+    """Open escalations, oldest first, each with its conversation for this task if it has one."""
+    its_own = and_(col(ConversationRow.invoice_pk) == InvoiceRow.id, *_current(task))
+    query = select(InvoiceRow, ConversationRow).outerjoin(ConversationRow, its_own)
+    query = query.where(OPEN_ESCALATION, col(InvoiceRow.reason).in_(reasons))
+    if batch_id is not None:
+        query = query.where(InvoiceRow.batch_id == batch_id)
+    return db.exec(query.order_by(col(InvoiceRow.id))).all()
+
+
+def current(db: Session, invoice_pk: int, task: str) -> ConversationRow | None:
+    return db.exec(select(ConversationRow).where(ConversationRow.invoice_pk == invoice_pk, *_current(task))).first()
+
+
+def conversations_about(db: Session, invoice_pk: int) -> Sequence[ConversationRow]:
+    query = select(ConversationRow).where(ConversationRow.invoice_pk == invoice_pk)
+    return db.exec(query.order_by(col(ConversationRow.id))).all()
+
+
+def start_afresh(db: Session, batch_id: str | None) -> None:
+    """The conversations stay on record, but none is gone on with or holds its invoice back."""
+    chosen = select(InvoiceRow.id) if batch_id is None else select(InvoiceRow.id).where(InvoiceRow.batch_id == batch_id)
+    db.exec(update(ConversationRow).where(col(ConversationRow.invoice_pk).in_(chosen)).values(is_current=False))
+
+
+def endings_on(db: Session, form: str, ending: str, night: date) -> int:
+    """How many of that night's conversations about one form ended so. Skipped ones don't count."""
+    query = select(func.count()).where(*_current("read"), ConversationRow.turns > 0, ConversationRow.night == night)
+    return db.exec(query.where(ConversationRow.form == form, ConversationRow.ending == ending)).one()
+
+
+def exchanges(db: Session, conversation_id: int) -> Sequence[bytes]:
+    query = select(ExchangeRow.sealed).where(ExchangeRow.conversation_id == conversation_id)
+    return db.exec(query.order_by(col(ExchangeRow.position))).all()
+
+
+def calls(db: Session, conversation_id: int) -> Sequence[CallRow]:
+    return db.exec(select(CallRow).where(CallRow.conversation_id == conversation_id).order_by(col(CallRow.id))).all()
+
+
+def count_spend(db: Session, call: CallRow, turns: int, tokens: int, cost_microusd: int) -> None:
+    """Against the call's batch and its invoice."""
+    batch, conversation = db.get_one(BatchRow, call.batch_id), db.get_one(ConversationRow, call.conversation_id)
+    batch.turns += turns
+    batch.tokens += tokens
+    batch.cost_microusd += cost_microusd
+    conversation.turns += turns
+    conversation.cost_microusd += cost_microusd
+
+
+def suggestions(db: Session, invoice_pk: int) -> Sequence[SuggestionRow]:
+    query = select(SuggestionRow).where(SuggestionRow.invoice_pk == invoice_pk)
+    return db.exec(query.order_by(col(SuggestionRow.id))).all()
+
+
+def replace_suggestions(db: Session, invoice_pk: int, rows: Sequence[SuggestionRow]) -> None:
+    db.exec(delete(SuggestionRow).where(col(SuggestionRow.invoice_pk) == invoice_pk))
+    db.add_all(rows)
+
+
+def _current(task: str) -> tuple[ColumnElement[bool], ...]:
+    return col(ConversationRow.task) == task, col(ConversationRow.is_current).is_(True)

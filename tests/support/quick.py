@@ -1,0 +1,21 @@
+"""Stand-ins for what makes a run slow to start, for tests that make hundreds of runs."""
+
+from contextlib import AbstractContextManager
+
+from recon.reading import read_bytes
+
+
+class ReadersInProcess(AbstractContextManager):
+    """The real readers without their worker processes, which take half a second to start."""
+
+    def __init__(self, hints, *_, **__):
+        self._hints = hints
+
+    def __exit__(self, *_):
+        pass
+
+    def read(self, jobs, should_stop=lambda: False):
+        for tag, name, content in jobs:
+            if should_stop():
+                return
+            yield tag, read_bytes(content, name, self._hints)
