@@ -5,7 +5,7 @@ import pytest
 from recon.reading import read_bytes
 from tests.layouts.features import DEVELOPMENT
 from tests.layouts.generate import generate
-from tests.layouts.verdict import WRONG, judge
+from tests.layouts.verdict import RIGHT, WRONG, judge
 
 
 @pytest.fixture(scope="module")
@@ -16,3 +16,8 @@ def verdicts():
 
 def test_no_false_reading_is_proved(verdicts):
     assert {seed: why for seed, (outcome, why) in verdicts.items() if outcome == WRONG} == {}
+
+
+def test_95_percent_need_neither_the_agent_nor_a_person(verdicts):
+    left = {seed: why for seed, (outcome, why) in verdicts.items() if outcome != RIGHT}
+    assert len(left) <= 0.05 * len(verdicts), left
