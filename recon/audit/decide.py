@@ -37,19 +37,23 @@ def audit(
     *,
     taught: Mapping[str, str] | None = None,
     may_split: bool = True,
+    printed_total: Decimal | None = None,
 ) -> tuple[Decision, ...]:
     """One decision on an invoice that adds up; or two, on its clear part and then on its held part.
 
-    `taught` gives the kinds that an analyst named for this carrier, by `wording`.
+    `taught` gives the kinds that an analyst named for this carrier, by `wording`. When a part is decided again,
+    `printed_total` is the whole invoice's: a part that happens to be negative is no credit note.
     """
     claims = gather(invoice, carrier, deliveries, taught or {})
     shipped = [claim.ship_date for claim in claims.shipments if claim.ship_date]
     contract = carrier.nearest(max(shipped, default=invoice.invoice_date))
     invoice = _in_currency(invoice, contract.currency)
-    verdicts = _verdicts(invoice, claims, carrier, contract, deliveries, history, limits)
+    credit_note = invoice.is_credit if printed_total is None else printed_total < 0
+    reckoner = Reckoner(carrier, deliveries, _ledger(claims, history))
+    verdicts = _verdicts(invoice, claims, carrier, reckoner, limits, credit_note)
     limits = contract.disputes.limits(limits)
     whole = (invoice, claims.kinds)
-    about_tax = _tax_doubts(invoice, claims, verdicts, limits)
+    about_tax = [] if credit_note else _tax_doubts(claims, verdicts, limits)
     doubts = _doubts(verdicts) + about_tax
     divisible = may_split and len(claims.shipments) > contract.split_above and not about_tax
     if not doubts:
@@ -70,27 +74,24 @@ def _in_currency(invoice: Invoice, currency: str) -> Invoice:
     return invoice
 
 
-def _verdicts(
-    invoice: Invoice,
-    claims: Claims,
-    carrier: Carrier,
-    contract: Contract,
-    deliveries: Deliveries,
-    history: History,
-    limits: Limits,
-) -> list[Verdict]:
+def _ledger(claims: Claims, history: History) -> Ledger:
     references = {key_of(package) for claim in claims.shipments for package in claim.packages}
     references |= {bol for claim in claims.shipments if (bol := claim.bol)}
-    reckoner = Reckoner(carrier, deliveries, Ledger(history(references) if references else ()))
+    return Ledger(history(references) if references else ())
+
+
+def _verdicts(
+    invoice: Invoice, claims: Claims, carrier: Carrier, reckoner: Reckoner, limits: Limits, credit_note: bool
+) -> list[Verdict]:
     verdicts = []
     for claim in claims.shipments:
         own = carrier.nearest(claim.ship_date or invoice.invoice_date)
-        verdicts.append(on_shipment(claim, own, reckoner, own.disputes.limits(limits).tolerance, invoice.is_credit))
+        verdicts.append(on_shipment(claim, own, reckoner, own.disputes.limits(limits).tolerance, credit_note))
+    own = carrier.nearest(invoice.invoice_date)
     if claims.fees.lines:
-        own = carrier.nearest(invoice.invoice_date)
         verdicts.append(on_fees(claims.fees, own, own.disputes.limits(limits).tolerance))
     if claims.unplaced.lines:
-        verdicts.append(on_unplaced(claims.unplaced, contract, invoice.is_credit, alone=not claims.shipments))
+        verdicts.append(on_unplaced(claims.unplaced, own, credit_note, alone=not claims.shipments))
     for verdict in verdicts:
         if verdict.contract.currency != invoice.currency:
             cause = f"{carrier.id} bills in {invoice.currency}, and its contract is in {verdict.contract.currency}"
@@ -111,12 +112,12 @@ def _tax_on(amounts: Iterable[tuple[Contract, Decimal]]) -> Decimal:
     return add(percent_of(amount, percent) for percent, amount in by_rate.items())
 
 
-def _tax_doubts(invoice: Invoice, claims: Claims, verdicts: Sequence[Verdict], limits: Limits) -> list[Placed]:
+def _tax_doubts(claims: Claims, verdicts: Sequence[Verdict], limits: Limits) -> list[Placed]:
     billed = add(line.charge.amount for line in claims.taxes)
     if not verdicts and billed > 0:
         return [(None, Doubt(Reason.TAX_MISMATCH, "The invoice bills nothing but tax", pretty(billed)))]
     rates = [verdict.contract.tax_percent for verdict in verdicts]
-    if invoice.is_credit or None in rates:
+    if None in rates:
         return []
     due = _tax_on((verdict.contract, verdict.claim.billed) for verdict in verdicts)
     if billed - due <= limits.tolerance:

@@ -96,11 +96,11 @@ class Desk:
         self.asked += 1
         return [each for each in self.billings if each.tracking in references or each.bol in references]
 
-    def parts(self, *charges, taught=None, may_split=True, **header):
+    def parts(self, *charges, taught=None, may_split=True, printed_total=None, **header):
         self.count += 1
         bill = invoice(*charges, number=str(self.count), **header)
         given = (bill, self.carrier, self.records, self.history, self.limits)
-        decisions = audit(*given, taught=taught, may_split=may_split)
+        decisions = audit(*given, taught=taught, may_split=may_split, printed_total=printed_total)
         assert sum(each.invoice.total for each in decisions) == bill.total
         for each in decisions:
             overcharges = sum(billing.overcharge for billing in each.billings)

@@ -60,3 +60,4 @@ def test_a_contract_may_have_smaller_invoices_settled_but_for_their_adjustments(
     decided, held = desk.parts(*freight(1), charge("Adjustment", "7.44", "T1"), charge("Adjustment", -11, None))
     assert (decided.status, decided.invoice.total) == ("matched", 100)
     assert (held.reason, held.invoice.total) == ("unknown_charge", Decimal("-3.56"))
+    assert desk.outcome(*held.invoice.charges, may_split=False, printed_total=Decimal("96.44")) == "unknown_charge"

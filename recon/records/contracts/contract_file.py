@@ -64,8 +64,8 @@ class ContractFile:
         priced = {kind for _, terms in self._all_terms() for kind in terms.accessorials}
         for kind in sorted(priced & {LINEHAUL, DISCOUNT, FUEL, TAX}):
             self.note(("accessorials", kind), f"{kind} is not an accessorial", "Give the charge another name.")
-        for kind, terms in keys.accessorials.items():
-            if terms.minimum and terms.per_hundredweight is None and terms.per_hour is None:
+        for kind, price in keys.accessorials.items():
+            if price.minimum and price.per_hundredweight is None and price.per_hour is None:
                 mend = "Add `per_hundredweight` or `per_hour`, or give the price as `flat`."
                 self.note(("accessorials", kind), "`minimum` has no effect here", mend)
         for kind in sorted(keys.account_fees.keys() & {*priced, *BUILT_IN_KINDS}):
