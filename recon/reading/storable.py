@@ -11,6 +11,7 @@ from recon.reading.limits import MAX_TEXT
 
 # PostgreSQL refuses NULs, UTF-8 refuses lone surrogates, and terminals obey the other control characters.
 _UNFIT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CURRENCY = re.compile("[A-Z]{3}")
 _MOST_DOUBTS = 20
 
 
@@ -38,6 +39,10 @@ def _invoice(invoice: Invoice) -> Invoice:
     if total is not None and not is_money(total):
         doubts.append(f"The total {total} is too large, or has part of a cent.")
         total = None
+    currency = invoice.currency
+    if currency and not _CURRENCY.fullmatch(currency):
+        doubts.append(f"{currency!r} is not a currency's code.")
+        currency = None
     names = (invoice.number, *(charge.reference for charge in invoice.charges))
     if any(name and len(name) > MAX_TEXT for name in names):
         doubts.append(f"The invoice number or a reference is longer than {MAX_TEXT:,} characters.")
@@ -47,10 +52,11 @@ def _invoice(invoice: Invoice) -> Invoice:
     return replace(
         invoice,
         total=None if total is None else cents(total),
+        currency=currency,
         charges=tuple(charges),
         doubts=tuple(map(clean, doubts)),
         carrier_clues=tuple(map(clean, invoice.carrier_clues)),
-        **_cleaned(invoice, "carrier", "number", "currency", "original_number", "member"),
+        **_cleaned(invoice, "carrier", "number", "original_number", "member"),
     )
 
 

@@ -33,8 +33,9 @@ SAMPLES = {
 }
 PIECES = st.sampled_from(
     [
-        *(bytes([each]) for each in b"\x00\n\r\"*~,;.-:=<>& 09\xff"), b"", b"9" * 40, b"0." + b"1" * 30, b"1e999", b"NaN",
-        b"1.234", b"Total", b"Amount", b"Invoice", b"Freight", b"01/02/03", "²٥".encode(), b"=?x?b?", b"x" * 1500,
+        *(bytes([each]) for each in b"\x00\n\r\"*~,;.-:=<>& 09\xff"), b"", b"9" * 40, b"0." + b"1" * 30,
+        b"1e999", b"NaN", b"1.234", b"Total", b"Amount", b"Invoice", b"Freight", b"01/02/03",
+        "²٥".encode(), b"=?x?b?", b"x" * 1500,
     ]
 )  # fmt: skip
 

@@ -24,7 +24,7 @@ def charges_of(document: Element, syntax: Syntax, hints: Hints, doubts: list[str
     charges = [charge for line in every(document, syntax.lines) for charge in _line(line, syntax, hints, doubts)]
     if not charges and (net := number(document, *syntax.net)) is not None:
         doubts.append("The XML states the totals but has no lines.")
-        charges.append(Charge("All lines", net))
+        return [Charge("Total before tax", net)]
     charges += _adjustments(document, syntax.adjustments, syntax, doubts)
     shipments = {charge.reference for charge in charges} - {None}
     if not shipments:

@@ -19,7 +19,7 @@ class Syntax:
     payable: Paths
     prepaid: Paths
     rounding: Paths
-    net: Paths  # of all lines
+    net: Paths  # before tax
     tax: Paths
     tax_by_rate: Paths
     shipment: Paths
@@ -55,7 +55,7 @@ UBL = Syntax(
     payable=("LegalMonetaryTotal/PayableAmount",),
     prepaid=("LegalMonetaryTotal/PrepaidAmount",),
     rounding=("LegalMonetaryTotal/PayableRoundingAmount",),
-    net=("LegalMonetaryTotal/LineExtensionAmount",),
+    net=("LegalMonetaryTotal/TaxExclusiveAmount",),
     tax=("TaxTotal/TaxAmount",),
     tax_by_rate=("TaxTotal/TaxSubtotal/TaxAmount",),
     shipment=(
@@ -97,7 +97,7 @@ def _cii(root: str, document: str, trade: str, header: str, line: str, sums: str
         payable=(f"{sums}/DuePayableAmount",),
         prepaid=(f"{sums}/TotalPrepaidAmount",),
         rounding=(f"{sums}/RoundingAmount",),
-        net=(f"{sums}/LineTotalAmount", f"{sums}/TaxBasisTotalAmount"),
+        net=(f"{sums}/TaxBasisTotalAmount",),
         tax=(f"{sums}/TaxTotalAmount",),
         tax_by_rate=(f"{settlement}/ApplicableTradeTax/CalculatedAmount",),
         shipment=_cii_shipment(agreement, delivery, agreement),

@@ -29,7 +29,14 @@ def read_table(content: bytes, hints: Hints) -> Reading:
     for sheet, invoices in found:
         lacking = cover and not all(invoice.proved and invoice.carrier for invoice in invoices)
         every += _invoices(sheet, hints, cover) if lacking else invoices
-    return Reading(tuple(every), None if every else _NO_TABLE)
+    # A sheet that sums up an invoice is not a second invoice beside the sheet with its shipments.
+    detailed = {(each.number, each.total) for each in every if _names_shipments(each)}
+    kept = (each for each in every if _names_shipments(each) or (each.number, each.total) not in detailed)
+    return Reading(tuple(kept), None if every else _NO_TABLE)
+
+
+def _names_shipments(invoice: Invoice) -> bool:
+    return any(charge.reference for charge in invoice.charges)
 
 
 def _invoices(sheet: Sheet, hints: Hints, cover: list[Row]) -> list[Invoice]:

@@ -13,7 +13,9 @@ from recon.text.tables import Row, Sheet
 
 _NOTHING = re.compile(r"[-–—\s$€£]*|n/?a|n/c|none|null|nil|incl\.?|included|waived|free", re.IGNORECASE)
 _ROUNDED_BY_EXCEL = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
-_WHOLE = re.compile(r"(\d{5,})[.,]00?")
+# A whole number as a spreadsheet or a script shows it: 1001.0 or 912,345,678.
+_WHOLE = re.compile(r"([0-9]{3,}|[1-9][0-9]{0,2}(?:[,\u00a0\u202f][0-9]{3})+)(?:[.,]00?)?")
+_DIGIT = re.compile(r"\d")
 _NOISE = Decimal("1e-9")  # what binary floats leave behind, as in 7.120000000000001
 
 
@@ -48,7 +50,7 @@ class Notation:
     def day(self, text: str) -> date | None:
         """Likewise left out, if day and month can't be told apart."""
         try:
-            return parse_date(text, self.date_order, serials=True) if text else None
+            return parse_date(_as_typed(text), self.date_order, serials=True) if text else None
         except AmbiguousDate:
             return None
 
@@ -72,6 +74,14 @@ def identifier(row: Row, position: int | None, doubts: list[str]) -> str | None:
     text = row.cell(position)
     if _ROUNDED_BY_EXCEL.fullmatch(text):
         doubts.append(f"Line {row.line}: a spreadsheet has rounded a number to {text}. Use the file as it was sent.")
-    if whole := _WHOLE.fullmatch(text):
-        return whole[1]
-    return None if is_nothing(text) else text
+    return None if is_nothing(text) else _as_typed(text)
+
+
+def has_digits(row: Row) -> bool:
+    """A row with none, such as one of units under the header, bills nothing."""
+    return any(map(_DIGIT.search, row.cells))
+
+
+def _as_typed(text: str) -> str:
+    whole = _WHOLE.fullmatch(text)
+    return "".join(filter(str.isdigit, whole[1])) if whole else text

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from recon.domain.references import canonical
-from recon.reading.spreadsheet.cells import Notation, identifier
+from recon.reading.spreadsheet.cells import Notation, has_digits, identifier
+from recon.reading.spreadsheet.headings import is_total
 from recon.text.headers import HEADER_WITHIN
 from recon.text.tables import Row, Sheet, fold
 
@@ -40,10 +41,10 @@ def export_in(sheet: Sheet, *marks: str) -> Export | None:
 
 
 def by_invoice(rows: Iterable[Row], position: int | None) -> list[tuple[str | None, list[Row], list[str]]]:
-    """Each invoice's number, rows and doubts. A row with one cell is a title or a note."""
+    """Each invoice's number, rows and doubts. Titles, notes and a row of totals are passed over."""
     invoices: dict[str, tuple[str | None, list[Row], list[str]]] = {}
     for row in rows:
-        if sum(map(bool, row.cells)) > 1:
+        if sum(map(bool, row.cells)) > 1 and has_digits(row) and not is_total(next(filter(None, row.cells))):
             doubts: list[str] = []
             number = identifier(row, position, doubts)
             invoices.setdefault(canonical(number or ""), (number, [], doubts))[1].append(row)

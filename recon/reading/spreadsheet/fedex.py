@@ -23,7 +23,7 @@ class _Columns:
     net: int | None
     weight: int | None
     service: int | None
-    pairs: list[tuple[int, int]]
+    pairs: list[tuple[int | None, int]]
 
 
 def read_fedex(sheet: Sheet) -> list[Invoice]:
@@ -59,6 +59,7 @@ def read_fedex(sheet: Sheet) -> list[Invoice]:
 
 
 def _columns(export: Export) -> _Columns:
+    labels = export.every(*_LABELS)
     return _Columns(
         tracking=export.at("Express or Ground Tracking ID", "Air Waybill Number"),
         prefix=export.at("Ground Tracking ID Prefix"),
@@ -66,7 +67,7 @@ def _columns(export: Export) -> _Columns:
         net=export.at("Net Charge Amount", "Air Waybill Total Amount"),
         weight=export.at("Rated Weight Amount"),
         service=export.at("Service Type", "Svc Pkg Label"),
-        pairs=list(zip(export.every(*_LABELS), export.every(*_AMOUNTS), strict=False)),
+        pairs=[(amount - 1 if amount - 1 in labels else None, amount) for amount in export.every(*_AMOUNTS)],
     )
 
 

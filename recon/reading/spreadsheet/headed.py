@@ -30,12 +30,15 @@ def read_headed(sheet: Sheet, hints: Hints, cover: Sequence[Row] = ()) -> list[I
     body = sheet.rows[index + 1 :]
     labels = labels_in([*cover, *sheet.rows[:index]])
     stated = [value for values in labels.values.values() for value in values]
-    dated = [position for position, cell in enumerate(body[0].cells) if not cell.isdigit() and is_date(cell)]
+    dated = {at for row in body[:3] for at, cell in enumerate(row.cells) if not cell.isdigit() and is_date(cell)}
     dates = [*cells_at(body, dated), *stated]
     notation = notation_of(sheet, [*cells_at(body, columns.money), *labels.values.get("total", ())], dates)
     blocks = blocks_of(body, columns, notation)
     if len(blocks) > 1:  # what stands above several invoices is no one's number or total
         labels.values = {label: labels.values.get(label, []) for label in ("carrier", "currency", "invoice_date")}
+    if columns["number"] is None and set(labels_in(body).values.get("number", ())) - {labels["number"]}:
+        for block in blocks:
+            block.doubts.append("The sheet holds several invoices, and no column for their numbers tells them apart.")
     return [_invoice(block, columns, labels, notation) for block in blocks]
 
 

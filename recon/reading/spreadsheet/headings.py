@@ -37,6 +37,11 @@ def column_of(heading: str) -> str | None:
     return meaning.column if meaning else None
 
 
+def is_total(text: str) -> bool:
+    """Whether a cell labels a sum of the rows above it."""
+    return text[:1].isalpha() and (column_of(text) in ("total", "row_total") or text.lower().rstrip(":") == "totals")
+
+
 def is_measure(heading: str) -> bool:
     return bool(_MEASURE.search(spaced(heading).lower()))
 

@@ -1,6 +1,7 @@
 """Sorts a table's rows into invoices, and reads each row's charges."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -8,9 +9,9 @@ from decimal import Decimal
 from recon.domain.invoice import TAX, Charge
 from recon.domain.references import canonical
 from recon.reading.edi.codes import kind_by_code
-from recon.reading.spreadsheet.cells import Notation, identifier
+from recon.reading.spreadsheet.cells import Notation, has_digits, identifier
 from recon.reading.spreadsheet.columns import ChargeColumn, Columns
-from recon.reading.spreadsheet.headings import column_of
+from recon.reading.spreadsheet.headings import column_of, is_total
 from recon.reading.vocabulary import kind_of
 from recon.text.numbers import is_number
 from recon.text.tables import Row
@@ -48,14 +49,13 @@ def blocks_of(rows: Sequence[Row], columns: Columns, notation: Notation) -> list
     block, footed = None, 0
     money = columns.money
     for row in rows:
-        if row.cells == columns.header.cells or _is_note(row, money, columns):
+        if row.cells == columns.header.cells or not has_digits(row) or _is_note(row, money, columns):
             continue
         doubts: list[str] = []
         number = identifier(row, columns["number"], doubts)
         references = _references(row, columns, doubts)
-        # A shipment's first row is no total, even if it went to a firm called Total.
-        label = None if references and not (block and references in block.shipments) else _total_label(row, columns)
-        if label and number in (None, label):
+        label = _total_label(row, references, block)
+        if label and (number in (None, label) or label == row.cell(columns["carrier"])):
             # Under the last of several invoices, it is that one's only if the others had theirs.
             if block and (len(blocks) == 1 or footed == len(blocks) - 1) and not references:
                 _note_total(block, row, label, columns, notation)
@@ -71,7 +71,10 @@ def blocks_of(rows: Sequence[Row], columns: Columns, notation: Notation) -> list
             _note_total(block, row, label, columns, notation)
         elif not label:
             block.entries.append(_entry(row, references, columns, notation, block.doubts))
-    for block in blocks.values():
+    numbers = Counter(number for _, number in blocks)
+    for (_, number), block in blocks.items():
+        if numbers[number] > 1 and columns["total"] is None:
+            block.doubts.append("Rows with this invoice number name different carriers, and no total tells them apart.")
         _fill_down([entry for entry in block.entries if entry.charges or entry.references])
     return list(blocks.values())
 
@@ -89,17 +92,14 @@ def _references(row: Row, columns: Columns, doubts: list[str]) -> tuple[str, ...
 
 
 def _is_label(text: str) -> bool:
-    return _is_total(text) or (text[0].isalpha() and not _LONG_NUMBER.search(text) and kind_of(text) is not None)
+    return is_total(text) or (text[0].isalpha() and not _LONG_NUMBER.search(text) and kind_of(text) is not None)
 
 
-def _total_label(row: Row, columns: Columns) -> str | None:
-    carrier = columns["carrier"] if row.cell(columns["number"]) else None
-    words = (cell for position, cell in enumerate(row.cells) if cell[:1].isalpha() and position != carrier)
-    return next(filter(_is_total, words), None)
-
-
-def _is_total(text: str) -> bool:
-    return column_of(text) in ("total", "row_total") or text.lower().rstrip(":") == "totals"
+def _total_label(row: Row, references: tuple[str, ...], block: Block | None) -> str | None:
+    """A firm may be called Total too: as the carrier, or as the consignee on a shipment's first row."""
+    if block is None or (references and references not in block.shipments):
+        return None
+    return next((cell for cell in row.cells if is_total(cell) and cell != block.carrier), None)
 
 
 def _note_total(block: Block, row: Row, label: str, columns: Columns, notation: Notation) -> None:

@@ -29,7 +29,7 @@ CII = """<rsm:CrossIndustryInvoice xmlns:rsm="urn:rsm" xmlns="urn:ram">
         <Description>Maut</Description><AppliedAmount>8.00</AppliedAmount>
       </SpecifiedLogisticsServiceCharge>
       <SpecifiedTradeSettlementHeaderMonetarySummation>
-        <LineTotalAmount>100.00</LineTotalAmount>
+        <TaxBasisTotalAmount>100.00</TaxBasisTotalAmount>
         <TaxTotalAmount currencyID="DKK">141.70</TaxTotalAmount><TaxTotalAmount currencyID="EUR">19.00</TaxTotalAmount>
         <GrandTotalAmount>119.00</GrandTotalAmount><DuePayableAmount>19.00</DuePayableAmount>
       </SpecifiedTradeSettlementHeaderMonetarySummation>

@@ -105,7 +105,8 @@ def test_fedex_elsewhere_has_waybills_and_decimal_commas():
 
 DHL = (
     "Line Type;Invoice Number;Invoice Type;Invoice Date;Shipment Number;Currency;Total amount (excl. VAT);"
-    "Total amount (incl. VAT);Total Tax;Invoice Fee;Weight Charge;Discount 1;Discount 1 Amount;XC9 Code;XC9 Name;XC9 Charge"
+    "Total amount (incl. VAT);Total Tax;Invoice Fee;Weight Charge;"
+    "Discount 1;Discount 1 Amount;XC9 Code;XC9 Name;XC9 Charge"
 )
 
 
@@ -134,6 +135,10 @@ def test_a_dhl_discount_that_is_already_off_is_not_taken_twice():
 def test_a_dhl_invoice_fee_and_its_tax_belong_to_the_invoice():
     invoice = one(dhl(summary="105,00;124,95;19,95;5,00"))
     assert invoice.proved and charges(invoice)[-2:] == [(None, None, "5.00"), (None, "tax", "19.95")]
+
+
+def test_a_row_of_totals_added_under_an_export_is_passed_over():
+    assert one(dhl() + "\nTotal;;;;;;200,00;238,00").proved
 
 
 def test_a_dhl_credit_note_is_negative():

@@ -111,6 +111,17 @@ SAME_INVOICE = {
         [["Northway"], ["Invoice number", 1001], ["Invoice date", date(2026, 11, 2)], ["Amount due", 1150]],
         [["Tracking", "Freight", "Fuel"], ["PRO1", 1000, 120.0], ["PRO2", 30, None]],
     ),
+    "a script's numbers, a row of units and a sum of every column": """
+        Carrier,Invoice,Date,Invoice Total,Tracking,Charge,Amount
+        text,id,day,USD,id,text,USD
+        Northway,1001.0,20261102.0,1150.0,PRO1,Freight,1000.0
+        Northway,"1,001",20261102.0,1150.0,PRO1,Fuel,120.0
+        Northway,1001.0,20261102.0,1150.0,PRO2,Freight,30.0
+        Total,3003,,3450.0,,,1150.0""",
+    "a workbook with a summary": workbook(
+        [["Invoice", "Freight", "Fuel", "Total"], [1001, 1030, 120, 1150]],
+        [line.split(",") for line in table().decode().splitlines()],
+    ),
     "utf-16": table().decode().replace(",", "\t").encode("utf-16"),
 }
 
@@ -195,6 +206,11 @@ def test_a_credit_note_is_negative_however_it_is_printed():
         )
 
 
+def test_a_mistyped_carrier_does_not_make_two_invoices_of_one():
+    reading = read("Carrier,Invoice,PRO,Freight,Total\nNorthway,1,P1,1.00,1.00\nNorthwy,1,P2,2.00,2.00")
+    assert [each.proved for each in reading.invoices] == [False, False]
+
+
 def test_a_corrected_invoice_says_so():
     assert one(b"Corrected invoice\n" + table()).is_correction
 
@@ -209,6 +225,8 @@ def test_a_date_that_could_be_two_is_left_out_unless_another_shows_the_order():
     ("rows", "doubt"),
     [
         ("Invoice,Tracking,Description,Amount\n1,P1,Freight,10.00", "no total"),
+        ("Invoice: 1\nPRO,Freight,Total\nP1,1.00,1.00\nInvoice: 2\nP2,2.00,2.00", "several invoices"),
+        ("Invoice,Currency,Tracking,Freight,Total\n1,Dollars,P1,1.00,1.00", "not a currency"),
         ("Invoice,Invoice Total,Tracking,Description,Amount\n1,1.150,P1,Freight,1.150", "Line 2: '1.150' could have"),
         ("Invoice,Invoice Total,Tracking,Description,Amount\n1,9.00,P1,Freight,9.00\n1,9.00,P1,Fuel,#REF!", "#REF!"),
         ("Invoice,Invoice Total,Tracking,Description,Amount\n1,9.00,7.70011E+11,Freight,9.00", "rounded"),
