@@ -22,6 +22,7 @@ _HAS_SIGN = re.compile(_SIGN)
 _THOUSANDS = re.compile(rf"{_BEFORE}{{0,3}}[1-9]\d{{0,2}}|\d{{3}}")
 _THREE_DIGITS_FIRST = re.compile(r"\d{3}(?!\d)")
 _GLUED = re.compile(rf"(.*?(?:[a-zß-ÿ]{{2}}\.?|[A-Z]{{4}}|[:%=]))({_BEFORE}{{0,3}}(?:{_NUMBER}){_AFTER}{{0,3}})")
+_ON = frozenset({"on", "of", "auf", "von", "aus", "sur", "de", "sobre", "s/", "over", "op", "van"})
 UNIT = re.compile(
     r"(?:%|/.*|lbs?|kgs?|kilos?|t|cwt|mi|miles?|km|hrs?|hours?|h|std|min|m[23²³]|cbm|ldm|pcs?|stk|units?|x|per|ea|each)\.?,?",
     re.IGNORECASE,
@@ -58,6 +59,9 @@ def amounts_in(words: list[Word]) -> Iterator[tuple[int, int, Decimal]]:
         if not match or _is_a_rate(words, index):
             continue
         start, end = _start(words, index, taken), _end(words, index)
+        if start > 1 and words[start - 1].text.lower() in _ON and "%" in words[start - 2].text:
+            if is_close(words[start - 1], words[start]):
+                continue  # what a tax is reckoned on
         if not with_cents and (start, end) == (index, index + 1) and word.text.isdigit():
             continue
         text = " ".join(match[1] if at == index else words[at].text for at in range(start, end))

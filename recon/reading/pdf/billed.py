@@ -17,6 +17,8 @@ _LONGEST_SUMMARY = 60
 def billed_charges(division: Division) -> Iterator[list[Entry]]:
     """All the charges first. No amount is left out just to make the sum come right: each way has its reason."""
     charges = [entry for entry in division.entries if entry.role in CHARGES]
+    if terms := _terms(division):
+        charges = [entry for entry in charges if entry not in terms]
     yield charges
     outer = [entry for entry in charges if entry not in division.owners]
     if not outer:
@@ -29,6 +31,18 @@ def billed_charges(division: Division) -> Iterator[list[Entry]]:
             if left_out not in tried:
                 tried.append(left_out)
                 yield [entry for entry in charges if entry not in left_out]
+
+
+def _terms(division: Division) -> set[Entry]:
+    """Unknown amounts after a total that closes the invoice are in its terms, and can't be part of it."""
+    found: set[Entry] = set()
+    for entry in reversed(division.entries):
+        if entry in division.owners or entry.role is Role.SUBTOTAL or (entry.kind and entry.role in CHARGES):
+            break
+        if entry.role in (Role.INVOICE_TOTAL, Role.DUE, Role.TOTAL):
+            return found if division.owners else set()
+        found.add(entry)
+    return set()
 
 
 def _margins(division: Division, charges: list[Entry]) -> tuple[set[Entry], set[Entry]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 
@@ -10,7 +10,7 @@ from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import add
 from recon.reading.pdf.fields import text_above
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.pdf.tables import OF_MONEY
+from recon.reading.pdf.tables import OF_MONEY, is_box
 from recon.reading.vocabulary import UNKNOWN, Role, kind_of, meanings_of, names_a_charge, role_of
 
 CHARGES = (Role.CHARGE, Role.CHARGE_OR_SUM)
@@ -18,7 +18,7 @@ OF_THE_ACCOUNT = (Role.INVOICE_TOTAL, Role.DUE, Role.BALANCE, Role.PAYMENT)
 
 _MEASURES = frozenset({"quantity", "rate", "weight", "class", "measure"})
 _NOT_WORDING = _MEASURES | {"tracking", "bol", "date", "reference", "number", "recipient"}
-_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d{3})|[A-Z]/[A-Z]|[^\W\d_]{5}")
+_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d{3})|[A-Z][/.][A-Z]|[^\W\d_]{5}")
 _ONLY_A_MEASURE = re.compile(
     r"[\d.,\s]+(?:lbs?|kgs?|mi|km|pcs|stk)\.?|\w{3}\.? \d\d?,? \d{4}|\d\d?[ -]\w{3,9}[ -]\d+", re.I
 )
@@ -49,10 +49,11 @@ class Entry:
 
 def entries_of(rows: list[Row], way: Way) -> list[Entry]:
     entries: list[Entry] = []
+    grids = _grids(rows)
     for row in rows:
         if not row.amounts:
             continue
-        if _is_in_grid(row):
+        if row.columns in grids and _is_in_grid(row):
             entries.extend(_grid_entries(row, way))
             continue
         for run in _runs(row, way):
@@ -128,14 +129,16 @@ def _boxed(rows: list[Row], row: Row, run: list[Cell], cell: Cell) -> Entry | No
         return None
     if not label and not (before and _is_wording(before) and not _has_label_above(rows, row, before)):
         label = text_above(rows, row, cell)
+    if not label or any(names_a_charge(other.text) for other in run[:position] if other.is_text):
+        return None
     role = role_of(label)
-    if role in OF_THE_ACCOUNT and not any(names_a_charge(other.text) for other in run[:position] if other.is_text):
+    is_alone = len(row.amounts) == len(row.cells)
+    roles = {role_of(column.text) for column in row.columns} if row.depth == 1 else set()
+    in_box = bool(roles) and (is_box(row.columns) or not roles.isdisjoint(OF_THE_ACCOUNT))
+    if role in OF_THE_ACCOUNT or ((is_alone or in_box) and (role is not Role.CHARGE or names_a_charge(label))):
         return _entry(row, cell, label)
-    is_alone = not any(map(_is_wording, run)) and not any(other.has_digit and other.amount is None for other in run)
-    beside_others = row.depth == 1 and any(role_of(column.text) in OF_THE_ACCOUNT for column in row.columns)
-    if (is_alone or beside_others) and (role is not Role.CHARGE or (beside_others and names_a_charge(label))):
-        return _entry(row, cell, label)
-    return None
+    is_fee = is_alone and roles - {Role.CHARGE} and UNKNOWN in meanings_of(label) and not re.search(r"\d", label)
+    return _entry(row, cell, label) if is_fee or (is_alone and "account_fee" in meanings_of(label)) else None
 
 
 def _has_label_above(rows: list[Row], row: Row, cell: Cell) -> bool:
@@ -172,9 +175,11 @@ def _heads_wording(heading: Cell) -> bool:
 
 def _is_in_prose(row: Row, cell: Cell) -> bool:
     position = row.cells.index(cell)
-    before, after = row.cells[position - 1] if position else None, row.cells[position + 1 : position + 2]
-    if after and after[0].joined and after[0].is_text and len(after[0].words) > 1 and not _is_known(after[0]):
-        return True
+    before, after = row.cells[position - 1] if position else None, row.cells[position + 1 : position + 3]
+    if after and after[0].joined and after[0].is_text and len(after[0].words) > 1:
+        leads_to_amount = after[-1].amount is not None and len(after[0].words) < 6
+        if not (_is_known(after[0]) and (leads_to_amount or (before is None and len(after[0].words) < 6))):
+            return True
     if not (before and cell.joined):
         return False
     return len(before.words) >= _SENTENCE or (cell.text[-1] in ".,;" and not kind_of(before.text))
@@ -207,11 +212,20 @@ def _by_headings(row: Row, run: list[Cell], amounts: list[Cell], wording: Cell |
     entry.in_prose = _is_in_prose(row, charge)
     if charge.heading and charge.heading.says == {"credits"}:
         entry.amount = -abs(entry.amount)
-    yield entry
+    gross, discount = [None, None, *others[: others.index(charge)]][-2:]
+    if entry.kind == LINEHAUL and gross and discount and discount.amount and _is_net(gross, discount, entry.amount):
+        yield _entry(row, gross, entry.description, wording)
+        yield replace(_entry(row, discount, "Discount"), amount=entry.amount - add(_values(gross)))
+    else:
+        yield entry
     if tax and tax.heading:
         yield _entry(row, tax, "Tax" if kind_of(tax.heading.text) != TAX else tax.heading.text)
     if total and total.heading and "balance" not in total.heading.says:
         yield _entry(row, total, "Subtotal")
+
+
+def _is_net(gross: Cell, discount: Cell, amount: Decimal) -> bool:
+    return abs(add(_values(gross))) - abs(add(_values(discount))) == abs(amount)
 
 
 def _values(*cells: Cell) -> list[Decimal]:
@@ -248,10 +262,26 @@ def _heads_charge(heading: Cell) -> bool:
     return names_a_charge(heading.text) and not _is_measure(heading) and kind_of(heading.text) not in (TAX, DISCOUNT)
 
 
+def _grids(rows: list[Row]) -> set[tuple[Cell, ...]]:
+    """The tables with a column for each kind of charge and a row for each shipment.
+
+    One column headed "Base rate" doesn't make a grid of a table whose lines name their charges.
+    """
+    counts = {columns: sum(map(_heads_charge, columns)) for columns in {row.columns for row in rows}}
+    kinds = {columns: {kind_of(column.text) for column in columns if _heads_charge(column)} for columns in counts}
+    described = {
+        tuple(column.text for column in row.columns)
+        for row in rows
+        if len(kinds[row.columns]) == 1 and row.amounts
+        for cell in row.cells
+        if cell.heading and cell.is_text and _heads_wording(cell.heading) and names_a_charge(cell.text)
+    }
+    return {columns for columns, count in counts.items() if count and tuple(column.text for column in columns) not in described}
+
+
 def _is_in_grid(row: Row) -> bool:
-    """A grid has a column for each kind of charge, and a row for each shipment."""
     headed = [cell.heading for cell in row.amounts if cell.heading]
-    if len(headed) < len(row.amounts) or not any(map(_heads_charge, row.columns)):
+    if len(headed) < len(row.amounts):
         return False
     texts = [cell for cell in row.cells[: row.cells.index(row.amounts[0])] if _is_wording(cell)]
     if any(

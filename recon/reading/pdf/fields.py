@@ -11,7 +11,7 @@ from recon.reading.vocabulary import UNKNOWN, Meanings, meanings_of
 from recon.text.dates import find_dates
 
 OF_NUMBERS = frozenset({
-    "invoice", "document", "credit_note", "tracking", "shipment", "bol", "reference", "other_number", "number",
+    "invoice", "document", "credit_note", "tracking", "shipment", "bol", "reference", "other_number", "order", "number",
     "replaces", "tax", "page", "weight", "class", "quantity", "measure", "rate",
 })  # fmt: skip
 OF_DATES = frozenset({"date", "due", "issued"})

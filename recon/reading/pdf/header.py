@@ -33,7 +33,7 @@ def dates_of(fields: list[Field], number: Field | None, rows: list[Row]) -> tupl
 
 def _rank(field: Field, number: Field | None) -> int | None:
     says = field.says
-    if says & {"due", "other_number", "related", "previous", "replaces", "shipment", "paid"}:
+    if says & {"due", "other_number", "order", "related", "previous", "replaces", "shipment", "paid"}:
         return None
     if says & {"date", "issued"} and says & (NAMES_THE_INVOICE | {"issued"}):
         return 0 if UNKNOWN not in says else 3

@@ -12,7 +12,7 @@ from recon.reading.vocabulary import Meanings, meanings_of
 _LEADER = re.compile(r"[._·…=*~]{3,}|-{3,}|[|│¦…]|^[.·_]+$")
 _MAY_NEED_PARTING = re.compile(r"[._·…=*~-]{3}|[|│¦…]|^[.·_]+$|[^\d.,$(-].*[.,]\d\d")
 _DIGIT = re.compile(r"\d")
-_LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z]/[A-Z]")
+_LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z][/.][A-Z]")
 
 
 @dataclass(slots=True, eq=False)
@@ -109,7 +109,9 @@ def _lines(words: Iterable[Word]) -> list[tuple[float, list[Word]]]:
 
 def _parted(words: list[Word]) -> Iterator[Word]:
     """Without the dots and rules that lead the eye, and with amounts parted from the words they are glued to."""
-    for word in words:
+    for place, word in enumerate(words):
+        if word.text == ":" and not (place and is_close(words[place - 1], word)):
+            continue  # one of a column of colons
         if word.text.isalpha() or not _MAY_NEED_PARTING.search(word.text):
             yield word
             continue
@@ -136,4 +138,4 @@ def _cells(words: list[Word]) -> list[Cell]:
         if amount is not None:
             cells.append(Cell(words[start:end], amount, start > 0 and is_close(words[start - 1], words[start])))
         done = end
-    return [cell for cell in cells if cell.text != ":"]
+    return cells

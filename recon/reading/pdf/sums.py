@@ -47,7 +47,7 @@ def doubts_about_sums(division: Division, charges: list[Entry]) -> Iterator[str]
                 or (count == detail[-1] and since_charge == 1 and entry.role is not Role.TOTAL)
             ):
                 sums.append((entry, count))
-    if not sums:
+    if not sums or not charges:
         return
     owners = [division.owners.get(charge) for charge in charges]
     references = [owner and owner.mark.value for owner in owners]

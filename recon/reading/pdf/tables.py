@@ -9,7 +9,7 @@ from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, names_a_charge,
 
 OF_MONEY = frozenset({"amount", "total", "subtotal", "grand", "net", "gross", "price", "billed", "due", "balance"})
 
-_DATA = re.compile(r"\d{3}|\d[./-]\d+[./-]\d")
+_DATA = re.compile(r"^[^%]*\d{4}|\d[./-]\d+[./-]\d|^[\d\s.,]+(?:lbs?|kg)?$")
 _MOST_LINES = 4
 _LINE_SPACING = 1.5
 
@@ -27,7 +27,7 @@ def find_tables(rows: list[Row]) -> None:
                 line.is_heading = True
             below = rows[band[-1].index + 1 : band[-1].index + 4]
             columns = _parted(columns, max(below, key=lambda row: len(row.amounts)).amounts if below else [])
-            table, box = (table, columns) if _is_box(columns) else (columns, ())
+            table, box = (table, columns) if is_box(columns) else (columns, ())
             depth = 0
         if row.is_heading:
             continue
@@ -120,7 +120,7 @@ def _is_heading(columns: tuple[Cell, ...]) -> bool:
     return money > 0 and known >= 2 and known >= 0.4 * len(columns)
 
 
-def _is_box(columns: tuple[Cell, ...]) -> bool:
+def is_box(columns: tuple[Cell, ...]) -> bool:
     """ "Invoice no., account no., amount due" heads one row, and the table before it may go on after."""
     if any(column.says & {"description", "tracking", "shipment", "bol", "quantity"} for column in columns):
         return False

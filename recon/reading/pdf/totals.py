@@ -18,6 +18,7 @@ def total_reached(division: Division, charges: list[Entry]) -> Entry | None:
     """The printed total that the charges add up to, older balances and payments aside."""
     charged = add(charge.amount for charge in charges)
     totals = [entry for entry in division.entries if entry.role in (*_FINAL, Role.TOTAL)]
+    totals = [entry for entry in totals if not _is_of_the_account(entry)] or totals
     for entry in totals:
         if entry.role in _FINAL and abs(entry.amount) == abs(charged):
             return entry
@@ -72,11 +73,16 @@ def _unexplained(division: Division, charges: list[Entry], total: Decimal | None
     for entry in others:
         if entry.amount in parts or (entry.amount and entry.amount == running[entry]):
             continue
-        if entry.role is Role.TOTAL and abs(entry.amount) < abs(total):
+        if (entry.role is Role.TOTAL and abs(entry.amount) < abs(total)) or _is_of_the_account(entry):
             continue
         older = entry.amount - total in adjustments or (entry.role is Role.DUE and entry.amount in adjustments)
         if not older and not (entry.role is Role.DUE and (not entry.amount or entry.in_prose)):
             yield entry
+
+
+def _is_of_the_account(entry: Entry) -> bool:
+    """A "balance" that doesn't say it is due may take in any number of invoices."""
+    return entry.role is Role.DUE and "due" not in meanings_of(entry.description)
 
 
 def _adjustments(entries: list[Entry]) -> set[Decimal]:
@@ -96,8 +102,10 @@ def _adjustments(entries: list[Entry]) -> set[Decimal]:
 def printed_total(entries: list[Entry], rows: list[Row]) -> Decimal | None:
     """The total by its label alone, for an invoice whose charges don't add up to any."""
 
+    has_total = any(entry.role in (*_FINAL, Role.TOTAL) and not _is_of_the_account(entry) for entry in entries)
+
     def amounts(role: Role) -> list[Decimal]:
-        found = [entry for entry in entries if entry.role is role]
+        found = [entry for entry in entries if entry.role is role and not (has_total and _is_of_the_account(entry))]
         return [entry.amount for entry in found if not entry.in_prose] or [entry.amount for entry in found]
 
     own, due, plain = amounts(Role.INVOICE_TOTAL), amounts(Role.DUE), amounts(Role.TOTAL)

@@ -10,8 +10,6 @@ _LONGEST = 300
 _DIGITS = re.compile(r"\d{2,}")
 # "Dallas TX to Chelsea MA", "Hamburg - Köln", "de Lyon à Paris": what follows the word for carriage says only where.
 _ROUTE = re.compile(r"\w,? (?:to|nach|naar|vers|à|a|-|–|->|→|>) \w|\w(?:->|→)\w", re.IGNORECASE)
-# What a discount, a tax or a surcharge is taken on: "fuel surcharge on linehaul".
-_BASIS = re.compile(r"\s(?:on|of|off|auf|sur|sobre|over|op)\s", re.IGNORECASE)
 
 
 def kind_of(description: str) -> str | None:
@@ -22,7 +20,7 @@ def kind_of(description: str) -> str | None:
 def names_a_charge(description: str) -> bool:
     """Whether the wording names any charge that the trade knows, of a built-in kind or not."""
     description = _DIGITS.sub("0", description[:_LONGEST])
-    return bool(_kind_of(description) or _meanings(description) - {"filler", "aside", "carriage"})
+    return bool(_kind_of(description) or _meanings(description) - {"filler", "aside", "carriage", "remark"})
 
 
 @lru_cache(maxsize=8192)
@@ -33,13 +31,24 @@ def _kind_of(description: str) -> str | None:
         return None
     if len(kinds) == 1:
         return next(iter(kinds))
+    words = tokens(description)
+    subject = _subject(words)
     if kinds:
-        subject, *basis = _BASIS.split(description, maxsplit=1)
-        kind = _kind_of(subject) if basis else None
-        return kind if kind != LINEHAUL and kinds == {kind, LINEHAUL} else None
-    if "carriage" in meanings and (_all_known(tokens(description)) or _ROUTE.search(description)):
+        kind = _kind_of(" ".join(subject)) if subject != words else None
+        return kind if kind and kind != LINEHAUL and kinds == {kind, LINEHAUL} else None
+    if "carriage" in _meanings(" ".join(subject)) and (_all_known(subject) or _is_a_route(description)):
         return LINEHAUL
     return None
+
+
+def _subject(words: list[str]) -> list[str]:
+    """The words before a remark: "discount" of "discount on linehaul", "freight" of "freight as quoted by phone"."""
+    remarks = (place for place, word in enumerate(words) if place and "remark" in _meanings(word))
+    return words[: next(remarks, len(words))]
+
+
+def _is_a_route(description: str) -> bool:
+    return bool(_ROUTE.search(description)) and "carriage" in _meanings(" ".join(tokens(description)[:2]))
 
 
 @lru_cache(maxsize=8192)

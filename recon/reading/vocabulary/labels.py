@@ -87,9 +87,11 @@ def _of_the_account(says: Meanings) -> Role | None:
 def _of_a_sum(says: Meanings) -> Role:
     known = UNKNOWN not in says
     if says & {"due", "outstanding", "balance"} and (known or says & (_SUMS | {"amount"})):
-        return Role.SUBTOTAL if says & _OF_A_PART else Role.INVOICE_TOTAL if "new" in says else Role.DUE
+        return Role.SUBTOTAL if says & _OF_A_PART else Role.INVOICE_TOTAL if {"new", "invoice"} <= says else Role.DUE
     whole = says & {"invoice", "credit_note", "grand", "gross", "new"}
     is_amount = says & {"amount", "billed", "price"}
+    if known and is_amount and "credits" in says:
+        return Role.TOTAL
     if not (says & _SUMS or (known and is_amount and (whole or says & {"net", "excluding"})) or says == {"net"}):
         return Role.CHARGE
     if says & _OF_A_PART or says & {"net", "excluding"}:

@@ -64,7 +64,8 @@ class Terms:
                 if fitting := [
                     Found(meaning, start, end)
                     for meaning, open_start, open_end in self._meanings.get(letters[start:end], ())
-                    if (open_start or start in edges) and (open_end or end in edges)
+                    if (start in edges or (open_start and edges.isdisjoint(range(start, end))))
+                    and (end in edges or open_end)
                 ]:
                     longest = fitting
                 end += 1
