@@ -1,15 +1,18 @@
 """Which way a carrier's disputes go, and the adapter for each way."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from recon.disputes.adapter import DisputeAdapter, NotSent
-from recon.domain.contract import Contract, DisputeTerms
+from recon.domain.contract import Carriers, Contract, DisputeTerms
+from recon.domain.problems import Problem
+from recon.settings import Settings
 from recon.workspace import Workspace
 
 
 class Route(NamedTuple):
-    channel: str  # "outbox", "portal", or "custom" for an adapter passed in through the Python API
+    channel: str  # "outbox", "portal", "email", or "custom" for an adapter passed in through the Python API
     address: str
 
 
@@ -24,9 +27,9 @@ class Channels(ExitStack):
             return Route("custom", "")
         own = contract.disputes if contract else DisputeTerms()
         portal = own.portal or self._workspace.settings.disputes.portal
-        if portal and own.channel in (None, "portal"):
-            return Route("portal", portal)
-        return Route("outbox", (contract.dispute_email if contract else None) or "")
+        if own.channel == "portal" or (portal and own.channel is None):
+            return Route("portal", portal or "")
+        return Route(own.channel or "outbox", (contract.dispute_email if contract else None) or "")
 
     def adapter(self, route: Route) -> DisputeAdapter:
         if route not in self._adapters:
@@ -44,6 +47,22 @@ class Channels(ExitStack):
             from recon.disputes.portal import Portal
 
             return self.enter_context(closing(Portal(route.address)))
+        if route.channel == "email":
+            from recon.disputes.smtp import Email
+
+            return Email(workspace.settings.smtp, route.address, workspace.settings.disputes.sender)
         if self._custom is None:
             raise NotSent("It was queued for an adapter of your own, and this run was given none.")
         return self._custom
+
+
+def channel_problems(carriers: Carriers, settings: Settings) -> Iterator[Problem]:
+    """A dispute must not quietly take another way than the one that its contract names."""
+    for contract in (contract for carrier in carriers for contract in carrier.contracts):
+        own = contract.disputes
+        if own.channel == "email" and settings.smtp is None:
+            mend = 'Add [smtp] with `host` and `sender` to data/recon.toml, or set channel = "outbox".'
+            yield Problem(contract.file, None, "its disputes go by email, but no mail server is set", mend)
+        if own.channel == "portal" and not (own.portal or settings.disputes.portal):
+            mend = "Add `portal` to [disputes], here or in data/recon.toml."
+            yield Problem(contract.file, None, "its disputes go to a portal, but none is set", mend)

@@ -4,7 +4,7 @@ import hashlib
 import mimetypes
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import formatdate
+from email.utils import formatdate, parseaddr
 
 from recon.domain.dispute import Dispute
 from recon.domain.money import pretty
@@ -14,13 +14,14 @@ from recon.text.inert import one_line
 def compose(dispute: Dispute, sender: str, recipient: str) -> EmailMessage:
     message = EmailMessage(policy=SMTP)
     amount = pretty(dispute.amount, dispute.currency)
+    domain = parseaddr(sender)[1].partition("@")[2] or "recon.invalid"
     headers = {
         "From": sender,
         "To": recipient,
         "Subject": f"Dispute of invoice {dispute.invoice_number}: {amount}",
         "Date": formatdate(localtime=True),
         # The same for any copy, so that mail systems can tell it is one.
-        "Message-ID": f"<{hashlib.sha256(dispute.key.encode()).hexdigest()[:32]}@recon.invalid>",
+        "Message-ID": f"<{hashlib.sha256(dispute.key.encode()).hexdigest()[:32]}@{domain}>",
         "X-Dispute-Key": dispute.key,
     }
     for name, value in headers.items():

@@ -9,6 +9,7 @@ from recon.settings.agent import Agent, Budget
 from recon.settings.deliveries import DeliverySettings
 from recon.settings.disputes import Disputes
 from recon.settings.section import ClockTime, Section
+from recon.settings.smtp import Smtp
 
 
 class Schedule(Section):
@@ -28,6 +29,7 @@ class Settings(Section):
     budget: Budget = Budget()
     agent: Agent = Agent()
     disputes: Disputes = Disputes()
+    smtp: Smtp | None = None
     deliveries: DeliverySettings = DeliverySettings()
     reading: ReadingSettings = ReadingSettings()
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 
+from recon.disputes.channels import channel_problems
 from recon.domain.contract import Carriers
 from recon.domain.problems import BadInput, Problem
 from recon.domain.reading import Hints
@@ -56,7 +57,8 @@ class Evidence(ExitStack):
 
     @cached_property
     def _contracts(self) -> tuple[Carriers, list[Problem]]:
-        return load_contracts(self._workspace.contracts, self._workspace.root)
+        carriers, problems = load_contracts(self._workspace.contracts, self._workspace.root)
+        return carriers, [*problems, *channel_problems(carriers, self._workspace.settings)]
 
     @cached_property
     def _index(self) -> DeliveryIndex:
