@@ -17,7 +17,7 @@ from recon.text.numbers import AmbiguousNumber, currency_in, parse_number
 
 _NO_DATE = re.compile(r"[0\W]+|(?:1899-12-3\d|1900-01-0[01]|0001-01-01|9999-12-31|0?[01]\W0?[01]\W1900)\b.*")
 _WITH_UNIT = re.compile(r"(.*\d)\s*([^\W\d]+)\.?")
-_EXPONENTIAL = re.compile(r"\d[.,]\d+E[+-]?\d\d?", re.IGNORECASE)
+_EXPONENTIAL = re.compile(r"\d(?:[.,](\d{1,15}))?E([+-]\d\d?)", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{1,3})[:h]([0-5]\d)(?::([0-5]\d))?")
 _CLASS = re.compile(r"(?:class|cl)?\s*(\d{1,4}(?:[.,]\d{1,4})?)", re.IGNORECASE)
 _LIST = re.compile(r"[|;,/+\n]")
@@ -34,9 +34,11 @@ class Measure(NamedTuple):
 
 
 def _exponential(text: str) -> Decimal | None:
-    """2.773E+03, but not 2.77E+03, which may have been rounded for show."""
-    number = Decimal(text.replace(",", ".")) if _EXPONENTIAL.fullmatch(text) else None
-    return number if number and int(number.as_tuple().exponent) <= 0 else None
+    """2.773E+03, but not 2.77E+03: that is how a spreadsheet rounds for show."""
+    found = _EXPONENTIAL.fullmatch(text)
+    if found is None or (len(found[1] or "") == 2 and int(found[2]) > 2):
+        return None
+    return Decimal(text.replace(",", ".")) + 0
 
 
 class CellReader:
@@ -101,9 +103,10 @@ class CellReader:
         # In a workbook with decimal commas, 1.250 may be a number cell or typed text.
         typed_commas = self._style.is_workbook and self._style.decimal_mark == "," and "," not in text
         try:
-            amount = _exponential(text) or parse_number(text, None if typed_commas else self._style.decimal_mark)
+            amount = parse_number(text, None if typed_commas else self._style.decimal_mark)
         except AmbiguousNumber:
             return Fault(f"{column} {cell!r} could have a decimal or a thousands mark", "Write it as 1250 or 1.25.")
+        amount = _exponential(text) if amount is None else amount
         if amount is None or not 0 <= amount < 10**12:
             return Fault(f"{column} {cell[:60]!r} is not a number of 0 or more", "Correct it, or leave it blank.")
         if column == "wait_minutes" and unit is None and amount % 1:

@@ -148,4 +148,5 @@ def _shape(column: str) -> pl.Expr:
         return pl.when(plain).then(padded).otherwise(cell.str.replace_all(r"[0-9A-DF-Za-df-z]", "1"))
     if column in ("service", "accessorials", "class"):
         return pl.when(cell.str.starts_with("#")).then(cell).otherwise(pl.lit(""))
-    return cell.str.replace_many(list("23456789"), ["1"])
+    digits_matter = cell.str.contains_any([":", "E+", "e+"])
+    return pl.when(digits_matter).then(cell).otherwise(cell.str.replace_many(list("23456789"), ["1"]))
