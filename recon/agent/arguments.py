@@ -95,3 +95,18 @@ class RaiseDispute(Call):
 
 class Escalate(Call):
     """End your work and leave the invoice to a person. Your reason is shown to them."""
+
+
+_LOOKING: dict[str, type[Call]] = {
+    "read_page": ReadPage,
+    "view_page": ViewPage,
+    "search_document": SearchDocument,
+    "find_shipments": FindShipments,
+}
+_ENDING: dict[str, type[Call]] = {"raise_dispute": RaiseDispute, "escalate": Escalate}
+
+# The allowlist, by task. An invoice that code has proved can't be read again by the model.
+TOOLS: dict[str, dict[str, type[Call]]] = {
+    "read": {**_LOOKING, "submit_reading": SubmitReading, **_ENDING},
+    "advise": {**_LOOKING, "suggest_kind": SuggestKind, "suggest_shipment": SuggestShipment, **_ENDING},
+}

@@ -6,35 +6,23 @@ long as Retry-After says. So the SDK makes exactly one request here, in a thread
 
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import anthropic
 from pydantic_core import from_json
 
-from recon.agent.reply import Json, Reply
+from recon.agent.reply import CallFailed, Json, Reply
+from recon.domain.stop import POLL_SECONDS, Stop
 from recon.settings.agent import Agent
 
-GLANCE = 0.05  # seconds between looks at the clock
 _LARGEST_REPLY = 4_000_000  # bytes
 _TASK_BUDGETS = "task-budgets-2026-03-13"
 
 
-@dataclass
-class CallFailed(Exception):
-    why: str
-    retry: bool = False  # the same request may work later
-    fatal: bool = False  # no request will work until a person mends something
-    maybe_billed: bool = False
-    retry_after: float = 0
-    request_id: str | None = None
-
-
 class Model:
-    def __init__(self, settings: Agent, api_key: str, must_stop: Callable[[], object]) -> None:
-        self._settings, self._api_key, self._must_stop = settings, api_key, must_stop
+    def __init__(self, settings: Agent, api_key: str, stop: Stop) -> None:
+        self._settings, self._api_key, self._stop = settings, api_key, stop
         self._client = self._connect()
 
     def ask(self, request: Json) -> tuple[Reply, str | None]:
@@ -42,8 +30,8 @@ class Model:
         answer: Future[tuple[Reply, str | None]] = Future()
         give_up_at = time.monotonic() + self._settings.seconds_per_call
         threading.Thread(target=_send, args=(self._client, request, answer), daemon=True).start()
-        while not wait([answer], GLANCE).done:
-            if self._must_stop() or time.monotonic() > give_up_at:
+        while not wait([answer], POLL_SECONDS).done:
+            if self._stop.due() or time.monotonic() > give_up_at:
                 self.close()  # hangs up on the thread
                 self._client = self._connect()
                 raise CallFailed("The model did not answer in time.", retry=True, maybe_billed=True)

@@ -11,12 +11,9 @@ MOST_IDENTICAL_CALLS = 3
 MOST_IDLE_TURNS = 3
 
 
-class NoProgress(Exception):
-    """Its message says what was repeated."""
-
-
 class Progress:
     def __init__(self, known: Iterable[Hashable] = ()) -> None:
+        self.diagnosis: str | None = None  # set when the conversation is stuck: what was repeated
         self._turn = 1
         self._times_called: Counter[str] = Counter()
         self._first_called_in: dict[str, int] = {}
@@ -27,14 +24,14 @@ class Progress:
         self._idle_turns: list[str] = []
 
     def repeated_from(self, tool: str, arguments: Json) -> int | None:
-        """The turn that first made this call, or None if it is new. Raises NoProgress on the third."""
+        """The turn that first made this call, or None if it is new."""
         # The reason is left out: a model in a loop words it anew each time.
         shown = {name: value for name, value in arguments.items() if name != "reason"}
         key = f"{tool}({json.dumps(_normalised(shown), sort_keys=True, ensure_ascii=False)})"
         self._this_turn.append(_shortened(key))
         self._times_called[key] += 1
         if self._times_called[key] >= MOST_IDENTICAL_CALLS:
-            raise NoProgress(f"The model made the same call {MOST_IDENTICAL_CALLS} times: {_shortened(key)}.")
+            self.diagnosis = f"The model made the same call {MOST_IDENTICAL_CALLS} times: {_shortened(key)}."
         earlier = self._first_called_in.get(key)
         self._first_called_in.setdefault(key, self._turn)
         return earlier
@@ -50,12 +47,11 @@ class Progress:
             self._fewest_faults, self._advanced = faults, True
 
     def end_turn(self) -> None:
-        """Raises NoProgress after several turns in a row with nothing new and no better reading."""
         done = ", ".join(self._this_turn[:2]) or "no usable tool call"
         self._idle_turns = [] if self._advanced else [*self._idle_turns, done]
         self._turn, self._advanced, self._this_turn = self._turn + 1, False, []
-        if len(self._idle_turns) >= MOST_IDLE_TURNS:
-            raise NoProgress(
+        if len(self._idle_turns) >= MOST_IDLE_TURNS and not self.diagnosis:
+            self.diagnosis = (
                 f"{MOST_IDLE_TURNS} turns in a row brought nothing new and no better reading: "
                 f"{'; '.join(self._idle_turns)}."
             )

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 Json = dict[str, Any]
 
+_MOST_CALLS = 24  # in one reply
 # A wilder figure ends any budget just the same, and would overflow the store's sums.
 _MOST_TOKENS = 10**12
 Tokens = Annotated[int, Field(ge=0), AfterValidator(lambda tokens: min(tokens, _MOST_TOKENS))]
@@ -40,6 +41,10 @@ class ToolCall(BaseModel, frozen=True):
     name: str
     input: Any = None  # the toolbox checks it, so that the model can be told what is wrong
 
+    @property
+    def reason(self) -> str:
+        return str(self.input.get("reason", "")) if isinstance(self.input, dict) else ""
+
 
 class _Message(BaseModel):
     content: list[Json]
@@ -65,10 +70,23 @@ class Reply:
     def is_whole(self) -> bool:
         """A reply that was cut off can hold half a tool call. It is kept on record, but never acted on or sent back."""
         if self.calls:
-            return self.stop_reason == "tool_use"
+            can_be_answered = len({call.id for call in self.calls}) == len(self.calls) <= _MOST_CALLS
+            return self.stop_reason == "tool_use" and can_be_answered
         return bool(self.body["content"]) and self.stop_reason in ("end_turn", "stop_sequence", "pause_turn")
 
     @property
     def message(self) -> Json:
         """Untouched, since the API checks each thinking block against all that came before it."""
         return {"role": "assistant", "content": self.body["content"]}
+
+
+@dataclass
+class CallFailed(Exception):
+    """No reply came back."""
+
+    why: str
+    retry: bool = False  # the same request may work later
+    fatal: bool = False  # no request will work until a person mends something
+    maybe_billed: bool = False
+    retry_after: float = 0
+    request_id: str | None = None

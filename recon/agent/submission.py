@@ -88,7 +88,7 @@ class _Lookup:
         found = [cell for cell in line.amounts if abs(cell.amount or 0) in sizes or cell.text == text] if line else []
         if not found:
             self._misses.append(f"The amount {text!r} does not stand on line {number}.")
-        return sorted(reversed(found), key=lambda cell: cell in self._used)
+        return sorted(found, key=lambda cell: (cell in self._used, -cell.left))
 
     def _charge(self, cited: CitedCharge, reference: Cell | None) -> MarkedCharge | None:
         """The model only points at the description. The charge gets the whole cell, in the document's own words."""

@@ -20,7 +20,7 @@ from recon.reports.report import Report, report_on
 from recon.run.deadline import next_time
 from recon.run.turn import our_turn
 from recon.settle import Change, Settler
-from recon.store import Session, Store, batches, disputes
+from recon.store import Session, Store, agent_layouts, batches, disputes
 from recon.store.tables import RunRow, now
 from recon.telemetry import span
 from recon.workspace import Workspace
@@ -67,7 +67,8 @@ class Night(ExitStack):
         return self.options.workers or cores or 1
 
     def hints(self) -> Hints:
-        return self.settler.evidence.hints(layouts={})
+        with self.store.reading() as db:
+            return self.settler.evidence.hints(agent_layouts.definitions(db))
 
     @cached_property
     def readers(self) -> ReaderPool:

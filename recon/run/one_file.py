@@ -15,9 +15,12 @@ def read_file(path: Path | str, workspace: Workspace | None = None) -> Reading:
     if workspace is None:
         return _read(Path(path), Hints(), ReadingSettings())
     from recon.settle.evidence import Evidence
+    from recon.store import Store, agent_layouts
 
+    with Store.open(workspace, create=False) as store, store.reading() as db:
+        layouts = agent_layouts.definitions(db)
     with Evidence(workspace, keep_index=False) as evidence:
-        reading = _read(Path(path), evidence.hints(layouts={}), workspace.settings.reading)
+        reading = _read(Path(path), evidence.hints(layouts), workspace.settings.reading)
         known = [(invoice, evidence.carriers.named_on(invoice)) for invoice in reading.invoices]
     return replace(reading, invoices=tuple(replace(each, carrier=who.id) if who else each for each, who in known))
 

@@ -38,6 +38,17 @@ def start_afresh(db: Session, batch_id: str | None) -> None:
     db.exec(update(ConversationRow).where(col(ConversationRow.invoice_pk).in_(chosen)).values(is_current=False))
 
 
+def succeed(db: Session, conversation_id: int) -> ConversationRow:
+    """A new conversation in this one's place, which goes on counting what this one spent."""
+    old = db.get_one(ConversationRow, conversation_id)
+    new = ConversationRow(**old.model_dump(exclude={"id", "started_at"}))
+    old.is_current = False
+    db.flush()
+    db.add(new)
+    db.flush()
+    return new
+
+
 def endings_on(db: Session, form: str, ending: str, night: date) -> int:
     """How many of that night's conversations about one form ended so. Skipped ones don't count."""
     query = select(func.count()).where(*_current("read"), ConversationRow.turns > 0, ConversationRow.night == night)

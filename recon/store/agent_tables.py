@@ -18,14 +18,13 @@ class ConversationRow(SQLModel, table=True):
     invoice_pk: int = Field(foreign_key="invoice.id", index=True)
     task: str  # "read" or "advise"
     is_current: bool = True  # False once a rerun has started afresh
-    first_cause: str = ""  # why code escalated the invoice
     form: str = ""  # its carrier and page shape, by which stops are counted
     started_at: datetime = Field(default_factory=now)
     night: date  # of its latest try
     nights: int = 1
     limits: str = ""  # a digest of the budget's settings at its ending
     turns: int = 0  # against the invoice's own limits
-    cost_microusd: int = Field(0, sa_type=BigInteger)
+    cost_microusd: int = Field(default=0, sa_type=BigInteger)
     ending: str | None = None  # None while it is open
     detail: str = ""
 
@@ -59,11 +58,11 @@ class CallRow(SQLModel, table=True):
     result: str = ""  # the model's stop reason, or what went wrong
     reason: str = ""  # the model's own, for a tool call
     request_id: str | None = None
-    input_tokens: int = Field(0, sa_type=BigInteger)
-    output_tokens: int = Field(0, sa_type=BigInteger)
-    cache_read_tokens: int = Field(0, sa_type=BigInteger)
-    cache_write_tokens: int = Field(0, sa_type=BigInteger)
-    cost_microusd: int = Field(0, sa_type=BigInteger)
+    input_tokens: int = Field(default=0, sa_type=BigInteger)
+    output_tokens: int = Field(default=0, sa_type=BigInteger)
+    cache_read_tokens: int = Field(default=0, sa_type=BigInteger)
+    cache_write_tokens: int = Field(default=0, sa_type=BigInteger)
+    cost_microusd: int = Field(default=0, sa_type=BigInteger)
 
     @property
     def tokens(self) -> int:

@@ -14,7 +14,6 @@ def upgrade() -> None:
         sa.Column("invoice_pk", sa.Integer(), nullable=False),
         sa.Column("task", sa.String(), nullable=False),
         sa.Column("is_current", sa.Boolean(), nullable=False),
-        sa.Column("first_cause", sa.String(), nullable=False),
         sa.Column("form", sa.String(), nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("night", sa.Date(), nullable=False),

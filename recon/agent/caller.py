@@ -1,0 +1,110 @@
+"""Every request goes through here: reserve, call, settle, and perhaps try again."""
+
+import os
+import time
+from contextlib import ExitStack
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
+
+from recon.agent.budget import OverBudget, estimate_tokens, reserve
+from recon.agent.journal import Journal
+from recon.agent.reply import NO_USAGE, CallFailed, Json, Reply, Usage
+from recon.domain.stop import Stop
+from recon.settings.agent import Agent, Budget
+from recon.telemetry import span
+
+if TYPE_CHECKING:
+    from recon.agent.model import Model
+
+KEY_VARIABLE = "ANTHROPIC_API_KEY"
+FIRST_WAIT = 0.5  # seconds, doubled for each retry
+LONGEST_WAIT = 120
+MOST_FAILED_IN_A_ROW = 2  # invoices: then it is the service that is down
+
+
+class RunStopped(Exception):
+    """The deadline or a signal came first."""
+
+
+class Caller(ExitStack):
+    """One for the whole run, so that what one invoice finds out about the service spares the rest."""
+
+    def __init__(self, settings: Agent, limits: Budget, stop: Stop) -> None:
+        super().__init__()
+        self.settings, self.limits, self._stop = settings, limits, stop
+        self._api_key = os.environ.get(KEY_VARIABLE, "").strip()
+        self._failed_in_a_row = 0
+        self.turned_off: str | None = None  # why no more requests are made in this run
+        self.ran_out: dict[str, OverBudget] = {}  # by batch
+        if not (self._api_key and self._api_key.isascii() and self._api_key.isprintable()):
+            self.turned_off = f"{KEY_VARIABLE} is not set, or is not a key."
+
+    def ask(self, journal: Journal, turn: int) -> Reply:
+        """The reply, which is by then in the journal. Raises OverBudget, CallFailed or RunStopped."""
+        try:
+            reply = self._ask_with_retries(journal, turn)
+        except OverBudget as over:
+            if over.whole_batch:
+                self.ran_out[journal.batch_id] = over
+            raise
+        except CallFailed as failure:
+            self._failed_in_a_row += 1
+            if failure.fatal or self._failed_in_a_row >= MOST_FAILED_IN_A_ROW:
+                self.turned_off = failure.why
+            raise
+        self._failed_in_a_row = 0
+        return reply
+
+    def _ask_with_retries(self, journal: Journal, turn: int) -> Reply:
+        request, last_failure = journal.request(), None
+        for retries in count():
+            if self._stop.due():
+                break
+            try:
+                return self._call(request, self._room_for(request, journal), journal, turn)
+            except OverBudget as over:
+                if last_failure and not over.whole_batch:
+                    raise last_failure from None  # the failures used the invoice's share, and are the cause
+                raise
+            except CallFailed as failure:
+                last_failure = failure
+                if not self._stop.due():
+                    self._wait_or_give_up(failure, retries)
+        raise RunStopped
+
+    def _room_for(self, request: Json, journal: Journal) -> Usage:
+        # A prompt never shrinks, so what the API last counted outweighs our own guess.
+        prompt = max(estimate_tokens(request), journal.last_prompt_tokens)
+        return reserve(prompt, self.settings.max_output_tokens, self.settings.price, self.limits, *journal.spent())
+
+    def _call(self, request: Json, worst: Usage, journal: Journal, turn: int) -> Reply:
+        """The worst case is committed as spent before the request leaves, so a crash can only overcount."""
+        model = self._model
+        call, started = journal.reserve(turn, worst), time.monotonic()
+        with span("model", model=self.settings.model, key=journal.key, turn=turn) as calling:
+            try:
+                reply, request_id = model.ask(request | {"max_tokens": worst.output_tokens})
+            except CallFailed as failure:
+                usage = worst if failure.maybe_billed else NO_USAGE
+                journal.settle_failure(call, usage, failure, time.monotonic() - started)
+                raise
+            call = journal.settle_reply(call, reply, request_id, time.monotonic() - started)
+            calling.set_attributes({"stop_reason": call.result, "tokens": call.tokens, "request_id": request_id or ""})
+        return reply
+
+    def _wait_or_give_up(self, failure: CallFailed, retries: int) -> None:
+        if failure.retry_after > min(LONGEST_WAIT, self._stop.seconds_left()):
+            why = f"{failure.why} It asks for a wait of {failure.retry_after:,.0f} seconds, which is too long."
+            raise CallFailed(why, fatal=True)
+        if not failure.retry or retries >= self.settings.retries:
+            raise failure
+        self._stop.pause(max(failure.retry_after, FIRST_WAIT * 2**retries))
+
+    @cached_property
+    def _model(self) -> "Model":
+        from recon.agent.model import Model  # the SDK takes over a second to import
+
+        model = Model(self.settings, self._api_key, self._stop)
+        self.callback(model.close)
+        return model

@@ -1,0 +1,67 @@
+"""What the agent is given, and what it hands back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from recon.agent.submission import Accepted
+from recon.domain.shipment import Shipment
+from recon.reading.layouts.lines import Line
+
+Task = Literal["read", "advise"]
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What keeps a proved invoice from being decided, where a second opinion could help the reviewer."""
+
+    charges: tuple[str, ...] = ()  # descriptions of no known kind
+    references: tuple[str, ...] = ()  # that have no record, though some record is near
+    kinds: tuple[str, ...] = ()  # to choose from
+
+
+@dataclass(frozen=True)
+class Case:
+    """One invoice. Everything here only reads: a tool can reach nothing else."""
+
+    task: Task
+    problem: str  # why code escalated it
+    lines: Sequence[Line]
+    picture: Callable[[int, int, int], bytes]  # of a page, from a top to a bottom in percent, as JPEG
+    shipments_like: Callable[[str], Sequence[Shipment]]
+    questions: Questions = Questions()
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    about: Literal["charge", "shipment", "dispute", "note"]
+    reason: str
+    subject: str = ""
+    value: str = ""
+
+
+class End(StrEnum):
+    READ = "read"
+    ADVISED = "advised"
+    DISPUTE_PROPOSED = "dispute_proposed"
+    ESCALATED = "escalated"
+    SKIPPED = "skipped"  # there was nothing to show or to ask, or a layout read it
+    # The agent was stopped. These become the invoice's reason.
+    NO_PROGRESS = "no_progress"
+    BUDGET = "budget"
+    REFUSED = "refused"
+    MODEL_UNAVAILABLE = "model_unavailable"
+
+
+STOPS = (End.NO_PROGRESS, End.BUDGET, End.REFUSED, End.MODEL_UNAVAILABLE)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """A proposal. Whoever called the agent decides what becomes of it."""
+
+    end: End
+    detail: str = ""
+    reading: Accepted | None = None
+    suggestions: tuple[Suggestion, ...] = ()

@@ -1,0 +1,54 @@
+"""The loop: ask the model, run its tools, write both down, and see whether to go on."""
+
+from dataclasses import replace
+
+from recon.agent.budget import OverBudget
+from recon.agent.caller import Caller
+from recon.agent.case import Case, End, Ending
+from recon.agent.journal import Journal
+from recon.agent.prompt import CALL_A_TOOL, CUT_OFF
+from recon.agent.reply import CallFailed, Json, Reply
+from recon.agent.toolbox import Toolbox, Used
+
+
+def converse(case: Case, journal: Journal, caller: Caller) -> Ending:
+    """Raises RunStopped at the deadline or on a signal, and leaves the conversation to be resumed."""
+    toolbox = Toolbox(case, caller.limits.calls_per_tool)
+    try:
+        ending = _take_turns(toolbox, journal, caller)
+    except OverBudget as over:
+        ending = Ending(End.BUDGET, over.why)
+    except CallFailed as failure:
+        ending = Ending(End.MODEL_UNAVAILABLE, failure.why)
+    return replace(ending, suggestions=toolbox.suggestions)
+
+
+def _take_turns(toolbox: Toolbox, journal: Journal, caller: Caller) -> Ending:
+    """Resuming needs no code of its own: the stored replies go through the same steps, and cost nothing."""
+    turn = 0
+    while True:  # ends at the latest when the caller finds no room in the budget
+        turn += 1
+        reply = journal.reply(turn) or caller.ask(journal, turn)
+        if reply.stop_reason == "refusal":
+            return Ending(End.REFUSED, "The model refused to work on this invoice.")
+        if reply.stop_reason == "model_context_window_exceeded":
+            return Ending(End.NO_PROGRESS, "The conversation outgrew the model's context window.")
+
+        used = [toolbox.use(call) for call in reply.calls] if reply.is_whole else []
+        journal.answer(turn, _answer(reply, used), used)
+
+        toolbox.progress.end_turn()
+        if toolbox.ending:
+            return toolbox.ending
+        if toolbox.progress.diagnosis:
+            return Ending(End.NO_PROGRESS, toolbox.progress.diagnosis)
+
+
+def _answer(reply: Reply, used: list[Used]) -> Json | None:
+    if not reply.is_whole:  # max_tokens, schema_enforcement_failed, or a stop reason newer than this code
+        return {"role": "user", "content": CUT_OFF if reply.body["content"] else CALL_A_TOOL}
+    if used:
+        return {"role": "user", "content": [each.block for each in used]}
+    if reply.stop_reason == "pause_turn":  # the model goes on from its own words
+        return None
+    return {"role": "user", "content": CALL_A_TOOL}  # end_turn or stop_sequence: "done" settles nothing

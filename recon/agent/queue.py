@@ -1,0 +1,68 @@
+"""Whose turn it is. One reading can teach a layout that settles its whole group, so each group gets one first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from recon.agent.opener import Opened
+from recon.reading.layouts.look import Look
+
+_SHORT_ENOUGH = 150  # lines: a longer invoice teaches no more, and costs more
+
+
+@dataclass(eq=False)
+class Waiting:
+    invoice_pk: int
+    carrier_id: str | None
+    document: Opened
+    was_begun: bool = False  # its conversation is already paid for in part
+    was_read_in_full: bool = False  # by code, and it didn't add up: most likely the carrier's own mistake
+    is_done: bool = False
+
+    @property
+    def letterhead(self) -> str:
+        return self.document.look.letterhead[:80] if self.document.look else ""
+
+    @property
+    def form(self) -> str:
+        """Its carrier and the shape of its page."""
+        return f"{self.carrier_id or self.letterhead} {self.document.look and self.document.look.page_shape}"
+
+
+@dataclass
+class Group:
+    look: Look
+    members: list[Waiting] = field(default_factory=list)
+    taken: int = 0
+
+
+def in_turn(waiting: list[Waiting]) -> Iterator[Waiting]:
+    """Each invoice that is not yet done, chosen afresh after every conversation."""
+    yield from (each for each in waiting if each.was_begun and not each.is_done)
+    groups = _grouped([each for each in waiting if not each.was_begun])
+    while True:
+        for group in groups:
+            group.members = [each for each in group.members if not each.is_done]
+        groups = [group for group in groups if group.members]
+        if not groups:
+            return
+        group = min(groups, key=lambda group: (group.taken, _promise(group.members[0])[:2], -len(group.members)))
+        group.taken += 1
+        yield group.members.pop(0)
+
+
+def _grouped(waiting: list[Waiting]) -> list[Group]:
+    by_form: dict[str, list[Group]] = {}
+    for each in sorted(waiting, key=_promise):
+        look, groups = each.document.look, by_form.setdefault(each.form, [])
+        if look:
+            group = next((group for group in groups if group.look.resembles(look)), None)
+            if group is None:
+                groups.append(group := Group(look))
+            group.members.append(each)
+    return [group for groups in by_form.values() for group in groups]
+
+
+def _promise(each: Waiting) -> tuple[bool, bool, int]:
+    """The lower, the likelier to give a layout, and one that has seen every part of the form."""
+    size = each.document.size
+    return not each.document.amounts, each.was_read_in_full, -size if size <= _SHORT_ENOUGH else size

@@ -1,0 +1,98 @@
+"""The checks between a call that the model asks for and a tool that runs."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from recon.agent.arguments import TOOLS, Call
+from recon.agent.case import Case, End, Ending, Suggestion
+from recon.agent.progress import Progress
+from recon.agent.reply import Json, ToolCall
+from recon.agent.tools import Result, ToolError, facts_in, run_tool
+from recon.domain.problems import ReconError
+from recon.telemetry import span
+
+
+@dataclass(frozen=True)
+class Used:
+    call: ToolCall
+    result: Result
+    seconds: float
+
+    @property
+    def block(self) -> Json:
+        answer = {"content": self.result.content, "is_error": self.result.is_error}
+        return {"type": "tool_result", "tool_use_id": self.call.id, **answer}
+
+
+class Toolbox:
+    """For one conversation. It remembers what has been called, and what came of it."""
+
+    def __init__(self, case: Case, calls_per_tool: int) -> None:
+        self._case, self._calls_per_tool = case, calls_per_tool
+        self._allowed = TOOLS[case.task]
+        self._times_run: Counter[str] = Counter()
+        self._results: list[Result] = []
+        self.progress = Progress(known=facts_in(case.lines))  # the opening showed these
+
+    def use(self, call: ToolCall) -> Used:
+        """Never raises: whatever goes wrong, the model is told, and may do better."""
+        started = time.monotonic()
+        with span("tool", tool=call.name if call.name in self._allowed else "unknown") as using:
+            try:
+                result = self._run(call)
+            except ReconError as error:
+                result = Result(str(error), is_error=True)
+            except Exception as error:  # a fault of ours must cost one call, not the night
+                using.record_exception(error)
+                result = Result(f"The tool failed ({type(error).__name__}). Try another way.", is_error=True)
+            using.set_attribute("outcome", "failure" if result.is_error else "success")
+        self.progress.saw(result.facts)
+        if result.faults is not None:
+            self.progress.tried_reading(result.faults)
+        self._results.append(result)
+        return Used(call, result, time.monotonic() - started)
+
+    @property
+    def suggestions(self) -> tuple[Suggestion, ...]:
+        """The last word on each subject."""
+        made = (result.suggestion for result in self._results if result.suggestion)
+        return tuple({(each.about, each.subject): each for each in made}.values())
+
+    @property
+    def ending(self) -> Ending | None:
+        """Only a tool's result ends a conversation well. A call for a person outweighs all else."""
+        ends = {result.end: result for result in self._results}
+        for end in (End.ESCALATED, End.READ, End.DISPUTE_PROPOSED):
+            if end in ends:
+                return Ending(end, reading=ends[end].reading)
+        questions = self._case.questions
+        unanswered = {*questions.charges, *questions.references} - {each.subject for each in self.suggestions}
+        return Ending(End.ADVISED) if self._case.task == "advise" and not unanswered else None
+
+    def _run(self, call: ToolCall) -> Result:
+        try:
+            arguments = self._checked(call)
+        except ToolError:
+            self.progress.repeated_from(call.name, call.input if isinstance(call.input, dict) else {})
+            raise
+        if turn := self.progress.repeated_from(call.name, arguments.model_dump()):
+            raise ToolError(f"You made this call in turn {turn}, and its result stands. Once more ends your work.")
+        self._times_run[call.name] += 1
+        if self._times_run[call.name] > self._calls_per_tool:
+            raise ToolError(f"{call.name} may be used {self._calls_per_tool} times. Work with what you have.")
+        return run_tool(arguments, self._case)
+
+    def _checked(self, call: ToolCall) -> Call:
+        """`strict` asks the API to keep to the schema. We don't rely on it."""
+        if call.name not in self._allowed:
+            raise ToolError(f"There is no such tool. The tools are: {', '.join(self._allowed)}.")
+        try:
+            return self._allowed[call.name].model_validate(call.input)
+        except ValidationError as error:
+            faults = [
+                f"{'.'.join(map(str, each['loc']))[:80] or 'input'}: {each['msg']}" for each in error.errors()[:5]
+            ]
+            raise ToolError(f"The arguments don't fit the schema. {'; '.join(faults)}.") from None

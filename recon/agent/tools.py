@@ -1,0 +1,138 @@
+"""What each tool does. None has a side effect, so a resumed conversation can safely run them all again."""
+
+import base64
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import singledispatch
+
+from recon.agent import arguments
+from recon.agent.case import Case, End, Suggestion
+from recon.agent.prompt import height_of, shown, that_fit
+from recon.agent.reply import Json
+from recon.agent.submission import Accepted, Rejected, accept
+from recon.domain.problems import ReconError
+from recon.domain.references import canonical
+from recon.domain.shipment import Shipment
+from recon.reading.layouts.lines import Line
+
+_MOST_FOUND = 20
+_MOST_SHIPMENTS = 5
+_MOST_OBJECTIONS = 12
+_NOT_EVEN_FOUND = 1_000_000  # faults: a reading with values that aren't on the page is worse than any other
+
+
+class ToolError(ReconError):
+    """Its message goes to the model, and says how to do better."""
+
+
+@dataclass(frozen=True)
+class Result:
+    content: str | list[Json]
+    is_error: bool = False
+    facts: frozenset[Hashable] = frozenset()  # what it showed, by which progress is judged
+    faults: int | None = None  # of a submitted reading
+    reading: Accepted | None = None
+    suggestion: Suggestion | None = None
+    end: End | None = None
+
+
+def facts_in(lines: Sequence[Line]) -> frozenset[Hashable]:
+    return frozenset(line.number for line in that_fit(lines))
+
+
+@singledispatch
+def run_tool(call: arguments.Call, case: Case) -> Result:
+    raise NotImplementedError(type(call))
+
+
+@run_tool.register
+def _read_page(call: arguments.ReadPage, case: Case) -> Result:
+    lines = [line for line in _page(call, case) if call.top <= height_of(line) <= call.bottom]
+    return Result(shown(lines), facts=facts_in(lines))
+
+
+@run_tool.register
+def _view_page(call: arguments.ViewPage, case: Case) -> Result:
+    _page(call, case)
+    data = base64.b64encode(case.picture(call.page, call.top, call.bottom)).decode()
+    picture = {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": data}}
+    return Result([picture], facts=frozenset({("picture", call.page)}))
+
+
+@run_tool.register
+def _search_document(call: arguments.SearchDocument, case: Case) -> Result:
+    found = [line for line in case.lines if canonical(call.text) in canonical(line.text)]
+    first = found[:_MOST_FOUND]
+    return Result(f"{len(found)} found, {len(first)} shown.\n{shown(first)}", facts=facts_in(first))
+
+
+@run_tool.register
+def _find_shipments(call: arguments.FindShipments, case: Case) -> Result:
+    found = [_described(shipment) for shipment in case.shipments_like(call.reference)[:_MOST_SHIPMENTS]]
+    return Result("\n".join(found) or "No record has that number, or one near it.", facts=frozenset(found))
+
+
+@run_tool.register
+def _submit_reading(call: arguments.SubmitReading, case: Case) -> Result:
+    try:
+        return Result("Accepted.", reading=accept(case.lines, call.invoices), end=End.READ)
+    except Rejected as rejected:
+        count = len(rejected.objections)
+        listed = "".join(f"\n- {objection[:400]}" for objection in rejected.objections[:_MOST_OBJECTIONS])
+        faults = count if rejected.all_found else _NOT_EVEN_FOUND + count
+        return Result(f"Not accepted. Objections: {count}.{listed}", is_error=True, faults=faults)
+
+
+@run_tool.register
+def _suggest_kind(call: arguments.SuggestKind, case: Case) -> Result:
+    description = _one_of(call.description, case.questions.charges, "unknown charges")
+    return _noted(Suggestion("charge", call.reason, description, _one_of(call.kind, case.questions.kinds, "kinds")))
+
+
+@run_tool.register
+def _suggest_shipment(call: arguments.SuggestShipment, case: Case) -> Result:
+    reference = _one_of(call.reference, case.questions.references, "unknown references")
+    near = [number for each in case.shipments_like(reference) for number in (each.tracking, each.bol) if number]
+    return _noted(Suggestion("shipment", call.reason, reference, _one_of(call.shipment, near, "records near it")))
+
+
+@run_tool.register
+def _raise_dispute(call: arguments.RaiseDispute, case: Case) -> Result:
+    return Result("Passed on.", suggestion=Suggestion("dispute", call.reason), end=End.DISPUTE_PROPOSED)
+
+
+@run_tool.register
+def _escalate(call: arguments.Escalate, case: Case) -> Result:
+    return Result("Passed on.", suggestion=Suggestion("note", call.reason), end=End.ESCALATED)
+
+
+def _page(call: arguments.ReadPage, case: Case) -> list[Line]:
+    if call.top >= call.bottom:
+        raise ToolError("`top` must be less than `bottom`.")
+    lines = [line for line in case.lines if line.page.number == call.page]
+    if not lines:
+        pages = f"pages {case.lines[0].page.number} to {case.lines[-1].page.number}" if case.lines else "no pages"
+        raise ToolError(f"There is nothing on page {call.page}. This invoice has {pages}.")
+    return lines
+
+
+def _one_of(given: str, choices: Iterable[str], what: str) -> str:
+    """In our own spelling, so that only the reason is ever in the model's words."""
+    spelled = {canonical(choice): choice for choice in choices}
+    if canonical(given) not in spelled:
+        raise ToolError(
+            f"{given!r} is not one of the {what}: {', '.join(spelled.values())[:1000] or 'there are none'}."
+        )
+    return spelled[canonical(given)]
+
+
+def _noted(suggestion: Suggestion) -> Result:
+    facts = frozenset({(suggestion.about, suggestion.subject)})
+    return Result("Noted for the reviewer.", facts=facts, suggestion=suggestion)
+
+
+def _described(shipment: Shipment) -> str:
+    """Enough to recognise it. Prices stay at home."""
+    names = ("tracking", "bol", "carrier", "status", "ship_date", "origin", "destination", "weight")
+    facts = {name: getattr(shipment, name) for name in names} | {"services": " ".join(sorted(shipment.accessorials))}
+    return ", ".join(f"{name}: {value}" for name, value in facts.items() if value)[:600]

@@ -1,0 +1,99 @@
+"""recon trace, recon layouts, recon eval."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.domain.problems import ReconError
+
+
+@app.command()
+def trace(
+    context: typer.Context,
+    key: Annotated[str, typer.Argument(metavar="KEY", help="The invoice's key, batch_id:invoice_id.")],
+    full: Annotated[bool, typer.Option("--full", help="Show every message whole.")] = False,
+    workspace: Folder = None,
+) -> None:
+    """The agent's conversation about an invoice, turn by turn, with tokens and cost."""
+    from recon.agent.trace import trace
+    from recon.store import Store, invoices
+
+    opened = open_workspace(context, workspace, logs=False)
+    with Store.open(opened, create=False) as store, store.reading() as db:
+        row = invoices.by_key(db, key)
+        lines = list(trace(db, row, opened.checkpoints, full=full))
+    print("\n".join(lines) or f"The agent has not worked on {row.key}.")
+
+
+@app.command()
+def layouts(
+    context: typer.Context,
+    show: Annotated[str | None, typer.Option(metavar="ID", help="Print this layout as JSON.")] = None,
+    forget: Annotated[str | None, typer.Option(metavar="ID", help="Stop using this layout.")] = None,
+    workspace: Folder = None,
+) -> None:
+    """The layouts that were learned from the agent's readings, and what each settled."""
+    from recon.store import Store, agent_layouts, decisions, invoices
+    from recon.text.inert import one_line
+
+    with Store.open(open_workspace(context, workspace, logs=False), create=False) as store:
+        if forget:
+            with store.writing() as db:
+                agent_layouts.forget(db, forget)
+            print(f"Layout {forget} is forgotten. What it settled stands.")
+            return
+        with store.reading() as db:
+            if show:
+                print(agent_layouts.get(db, show).definition)
+                return
+            rows = agent_layouts.in_use(db)
+            for row in rows:
+                source, read = invoices.get(db, row.invoice_pk), agent_layouts.outcomes(db, row.id)
+                approved = decisions.layout_is_trusted(db, row.id)
+                print(
+                    f"{row.id}  {one_line(source.carrier_id or source.carrier_printed or '')}  "
+                    f"learned {row.learned_at:%Y-%m-%d} from {source.key}\n"
+                    f"  {read['matched']} matched, {read['disputed']} disputed, {read['escalated']} escalated. "
+                    + ("A dispute of its was approved." if approved else "Its disputes wait until one is approved.")
+                )
+    if not rows:
+        print("No layout has been learned. The agent learns one from each reading of its that is proved.")
+
+
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: every situation.")] = None,
+    show: Annotated[bool, typer.Option("--show", help="Print each conversation.")] = False,
+    live: Annotated[bool, typer.Option("--live", help="Use the real model and your key. It costs money.")] = False,
+    times: Annotated[int, typer.Option(min=1, max=100, help="With --live: runs of each case.")] = 3,
+    save: Annotated[str | None, typer.Option(metavar="KEY", help="Save this invoice's conversation as a case.")] = None,
+    expect: Annotated[
+        str | None, typer.Option(metavar="OUTCOME", help='With --save: such as "disputed 25.00". Default: its own.')
+    ] = None,
+    workspace: Folder = None,
+) -> None:
+    """Put the agent through scripted situations. Needs no key and no workspace."""
+    from recon.evals import chosen_situations, run_live, run_scripted
+    from recon.evals.saved import save_case, saved_cases
+    from recon.settings.agent import Agent
+    from recon.telemetry import start_telemetry
+    from recon.workspace import Workspace
+
+    if expect and not save:
+        raise ReconError("--expect goes with --save KEY.")
+    folder = workspace or context.obj or os.environ.get("RECON_WORKSPACE")
+    opened = Workspace.open(folder) if folder or save or Path("data/contracts").is_dir() else None
+    context.with_resource(start_telemetry(None))
+    if opened and save:
+        print(f"Saved as {save_case(opened, save, expect)}. It is not encrypted, and holds your contracts and records.")
+        return
+    situations = chosen_situations(names or [], saved_cases(opened) if opened else [])
+    if live:
+        passed = run_live(situations, opened.settings.agent if opened else Agent(), times, show=show)
+    else:
+        passed = run_scripted(situations, show=show)
+    raise typer.Exit(0 if passed else 1)

@@ -1,0 +1,201 @@
+"""Between the store and the agent: which invoices are due, their conversations, and what is written at each ending."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property, partial
+
+from loguru import logger
+
+from recon.agent.caller import Caller, RunStopped
+from recon.agent.case import STOPS, Case, End, Ending, Questions, Task
+from recon.agent.journal import Journal, brief
+from recon.agent.loop import converse
+from recon.agent.opener import Opened, Opener, Source
+from recon.agent.prompt import opening
+from recon.agent.sealing import Seal, WrongKey
+from recon.domain.decision import Reason
+from recon.domain.shipment import Shipment
+from recon.domain.stop import StopReason
+from recon.reading.layouts.lines import lines_of
+from recon.run.night import Night
+from recon.settle import Change
+from recon.store import Session, agent, batches, files, invoices, readings
+from recon.store.agent_tables import ConversationRow, SuggestionRow
+from recon.store.tables import InvoiceRow, now
+from recon.telemetry import span
+
+_REASONS: dict[Task, tuple[Reason, ...]] = {
+    "read": (Reason.UNREADABLE, Reason.TOTALS_MISMATCH, Reason.BUDGET, Reason.MODEL_UNAVAILABLE),
+    "advise": (Reason.UNKNOWN_CHARGE, Reason.UNKNOWN_SHIPMENT),
+}
+_CAUSES = {
+    End.NO_PROGRESS: "Invoices on which the agent made no progress",
+    End.BUDGET: "Invoices for which the agent's budget ran out",
+    End.REFUSED: "Invoices that the model refused",
+    End.MODEL_UNAVAILABLE: "Invoices left because the model was unavailable",
+}
+_MOST_NIGHTS = 2
+_READ_EXACTLY = ("x12", "xml")  # every field is named, so a second reader would find the same
+
+
+class Desk(ExitStack):
+    def __init__(self, night: Night, quiet_about: Collection[str]) -> None:
+        """`quiet_about`: the batches whose invoices have not been reported yet, so that a change in them is no news."""
+        super().__init__()
+        settings = night.workspace.settings
+        self.night, self.store, self._quiet_about = night, night.store, quiet_about
+        self.tonight = night.options.scheduled_night or now().astimezone(settings.zone).date()
+        self.caller = self.enter_context(Caller(settings.agent, settings.budget, night.stop))
+        self.opener = self.enter_context(Opener(night.workers, settings.reading.seconds_per_file, night.stop))
+        self._limits = hashlib.sha256(settings.budget.model_dump_json().encode()).hexdigest()[:12]
+        self._told: set[str] = set()
+
+    def due(self, task: Task, batch_id: str | None) -> dict[str, list[InvoiceRow]]:
+        """By batch, in order. Those that were left waiting are opened again here."""
+        found: dict[str, list[InvoiceRow]] = {}
+        if task == "advise" and not self.caller.settings.suggestions:
+            return found
+        with self.store.writing() as db:
+            for row, earlier in agent.escalations(db, task, _REASONS[task], batch_id):
+                if task == "read" and row.read_by in _READ_EXACTLY:
+                    continue
+                if earlier is None or earlier.ending is None or (task == "read" and self._reopen(db, row, earlier)):
+                    found.setdefault(row.batch_id, []).append(row)
+        return dict(sorted(found.items()))
+
+    def _reopen(self, db: Session, row: InvoiceRow, left: ConversationRow) -> bool:
+        """The next night brings one more try on a fresh budget. The same night goes on counting."""
+        if left.ending not in (End.BUDGET, End.MODEL_UNAVAILABLE):
+            return False
+        if left.night < self.tonight:
+            if left.nights >= _MOST_NIGHTS:
+                return False
+            left.night, left.nights, left.turns, left.cost_microusd = self.tonight, left.nights + 1, 0, 0
+            batch = batches.begin(db, row.batch_id)
+            batch.turns = batch.tokens = batch.cost_microusd = 0
+        elif left.ending == End.BUDGET and left.limits == self._limits:
+            return False
+        batch = batches.begin(db, row.batch_id)
+        left.ending, batch.agent_stop, batch.notes = None, None, []
+        return True
+
+    def source(self, row: InvoiceRow) -> Source:
+        with self.store.reading() as db:
+            member = readings.header_of(row).member
+            others = [each for each in invoices.of_file(db, row.file_id) if each.position != row.position]
+            beside = [readings.invoice_of(db, each) for each in others if readings.header_of(each).member == member]
+            pages = {charge.box.page for invoice in beside for charge in invoice.charges if charge.box}
+            return Source(files.content_of(db, files.get(db, row.file_id)) or b"", member, tuple(sorted(pages)))
+
+    def barred(self, batch_id: str) -> Ending | None:
+        """Why no more conversations can be had for this batch tonight, if so."""
+        if self.caller.turned_off:
+            return Ending(End.MODEL_UNAVAILABLE, self.caller.turned_off)
+        over = self.caller.ran_out.get(batch_id)
+        return Ending(End.BUDGET, over.why) if over else None
+
+    def consult(self, row: InvoiceRow, document: Opened, form: str = "", questions: Questions | None = None) -> Ending:
+        """Have the conversation about an invoice, or go on with it. With `questions` it is for advice."""
+        task: Task = "advise" if questions else "read"
+        with self.store.writing() as db:
+            row, conversation = self._take_up(db, row.id, task, form)
+        picture = partial(self.opener.picture, self.source(row))
+        case = Case(task, row.detail, lines_of(document.pages), picture, partial(self.shipments_like, row))
+        case = replace(case, questions=questions) if questions else case
+        with span("agent", key=row.key, task=task) as working:
+            try:
+                ending = converse(case, self._journal(conversation, case), self.caller)
+            except RunStopped:
+                if task == "read" and self.night.stop.reason == StopReason.DEADLINE:
+                    with self.store.writing() as db:  # the conversation stays open for the next run
+                        _escalate(invoices.get(db, row.id), Ending(End.BUDGET, "The run's deadline came first."))
+                raise
+            working.set_attribute("ending", ending.end.value)
+        logger.info("The agent's work on {} ended as {}.", row.key, ending.end)
+        return ending
+
+    def finish(self, db: Session, invoice_pk: int, task: Task, ending: Ending) -> InvoiceRow:
+        """An invoice that was only to be advised on keeps its reason, which is what the reviewer must mend."""
+        row, conversation = self._take_up(db, invoice_pk, task)
+        conversation.ending, conversation.detail, conversation.limits = ending.end, brief(ending.detail), self._limits
+        made = [
+            SuggestionRow(invoice_pk=row.id, about=s.about, subject=s.subject, value=s.value, reason=brief(s.reason))
+            for s in ending.suggestions
+        ]
+        agent.replace_suggestions(db, row.id, made)
+        if task == "read" and ending.end in STOPS and is_open(row):
+            _escalate(row, ending)
+        if ending.end == End.MODEL_UNAVAILABLE and self.caller.turned_off:
+            self.tell(db, row.batch_id, f"The agent was turned off for this run. {brief(self.caller.turned_off)}")
+        if ending.end == End.BUDGET and (over := self.caller.ran_out.get(row.batch_id)):
+            if task == "read":
+                batches.begin(db, row.batch_id).agent_stop = StopReason(f"budget_{over.limit}")
+            elif not batches.begin(db, row.batch_id).agent_stop:
+                self.tell(db, row.batch_id, "The agent's budget ran out before it had made all its suggestions.")
+        return row
+
+    def tell(self, db: Session, batch_id: str, note: str) -> None:
+        """Once in the batch's report, and once in the run's log."""
+        batch = batches.begin(db, batch_id)
+        if note not in batch.notes:
+            batch.notes = [*batch.notes, note]
+        if note not in self._told:
+            self._told.add(note)
+            logger.warning("{}", note)
+
+    def note(self, db: Session, changes: Sequence[Change]) -> None:
+        self.night.note(db, [change for change in changes if change.batch_id not in self._quiet_about])
+
+    def check_time(self) -> None:
+        if self.night.stop.due():
+            raise RunStopped
+
+    def shipments_like(self, row: InvoiceRow, reference: str) -> Sequence[Shipment]:
+        evidence = self.night.settler.evidence
+        carrier = evidence.carriers.get(row.carrier_id)
+        names = carrier.names if carrier else ()
+        return evidence.deliveries.find(names, reference) or evidence.deliveries.near(names, reference)
+
+    def _take_up(self, db: Session, invoice_pk: int, task: Task, form: str = "") -> tuple[InvoiceRow, ConversationRow]:
+        row = invoices.get(db, invoice_pk)
+        batches.begin(db, row.batch_id)
+        if row.reason in STOPS:
+            self.night.settler.again(db, row)  # which brings back its first cause
+        conversation = agent.current(db, row.id, task)
+        conversation = conversation or ConversationRow(invoice_pk=row.id, task=task, night=self.tonight)
+        conversation.form, conversation.night = form or conversation.form, self.tonight
+        db.add(conversation)
+        db.flush()
+        return row, conversation
+
+    def _journal(self, conversation: ConversationRow, case: Case) -> Journal:
+        """One that can't be gone on with, since the key or the model has changed, is set aside for a new one."""
+        settings = self.caller.settings
+        try:
+            journal = Journal(self.store, self._seal, settings.price, conversation.id)
+        except WrongKey:
+            journal = None
+        if journal is None or journal.model not in (None, settings.model):
+            with self.store.writing() as db:
+                successor = agent.succeed(db, conversation.id)
+            journal = Journal(self.store, self._seal, settings.price, successor.id)
+        if journal.model is None:
+            journal.open(opening(case, settings))
+        return journal
+
+    @cached_property
+    def _seal(self) -> Seal:
+        return Seal.of(self.night.workspace.checkpoints, create=True)
+
+
+def is_open(row: InvoiceRow) -> bool:
+    """A person may have decided it meanwhile, or a later invoice replaced it."""
+    return row.status == "escalated" and not row.resolution and not row.replaced_by
+
+
+def _escalate(row: InvoiceRow, ending: Ending) -> None:
+    row.detail = f"{brief(ending.detail)} The first cause was {row.reason}: {row.detail}"
+    row.reason, row.cause = Reason(ending.end), _CAUSES[ending.end]
+    row.version += 1
