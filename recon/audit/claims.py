@@ -10,7 +10,7 @@ from recon.audit.ledger import filed_as, key_of
 from recon.audit.pricing import UNKNOWN
 from recon.domain.contract import Carrier, Contract
 from recon.domain.decision import Billing
-from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX, Charge, Invoice
+from recon.domain.invoice import DISCOUNT, FUEL, LINEHAUL, TAX, Charge, Invoice
 from recon.domain.money import ZERO, add
 from recon.domain.references import canonical
 from recon.domain.shipment import Deliveries, Shipment
@@ -63,7 +63,7 @@ class Claim:
             self.tracking,
             self.bol,
             self.reference,
-            frozenset(kind for kind, amount in amounts.items() if amount >= 0),
+            frozenset(kind for kind, amount in amounts.items() if amount > 0),
             self.billed,
             overcharge,
             invoice_number=invoice.number or "",
@@ -178,6 +178,9 @@ def _kind(charge: Charge, carrier: Carrier | None, contract: Contract | None, ta
     for each in contracts:
         if kind := each.charge_names.kind(charge.description, charge.code):
             return kind
-    if kind := (taught.get(wording(charge.description)) if taught else None) or charge.kind:
+    if taught and (kind := taught.get(wording(charge.description))):
         return kind
-    return next(filter(None, (each.charge_names.kind_within(charge.description) for each in contracts)), None)
+    likely = next(filter(None, (each.charge_names.likely_kind(charge.description) for each in contracts)), None)
+    if likely and likely != charge.kind and charge.kind in (LINEHAUL, DISCOUNT, FUEL, TAX):
+        return None  # "Fuel on hydraulic tail" could be either
+    return likely or charge.kind

@@ -40,7 +40,9 @@ def on_shipment(claim: Claim, contract: Contract, reckoner: Reckoner, tolerance:
         verdict.overcharge = charged.billed - owed.amount
         billed = by_kind(charged.lines)
         for kind, prices in owed.prices.items():
-            if billed[kind] > add(price.amount for price in prices):
+            floor = add(price.amount for price in prices)
+            # A later bill for another amount may be the balance above that floor.
+            if billed[kind] > floor or (kind in owed.before and billed[kind] != floor):
                 verdict.doubts += [price.unless for price in prices if price.unless]
     if not verdict.doubts:
         verdict.findings = explain(charged, owed, verdict.overcharge, contract)

@@ -84,6 +84,7 @@ class ChargeNames:
         self.names = dict(names or {})
         self._codes = {_code(code): kind for code, kind in (codes or {}).items()}
         self._exact = {squeezed(name): kind for name, kind in self.names.items()}
+        self._phrases = [(f" {' '.join(words(name))} ", kind) for name, kind in self.names.items() if words(name)[1:]]
         self._cores: dict[str, set[str]] = {}
         for name, kind in self.names.items():
             # A name with a figure in it, such as "Zone 2 fee", means that figure.
@@ -91,21 +92,17 @@ class ChargeNames:
                 self._cores.setdefault(core, set()).add(kind)
 
     def kind(self, description: str, code: str | None = None) -> str | None:
-        """The kind whose code this is, or whose name it is but for figures and words such as "fee"."""
-        if code and (kind := self._codes.get(_code(code))):
-            return kind
-        if kind := self._exact.get(squeezed(description)):
-            return kind
-        if kinds := self._cores.get(_core(description)):
-            return next(iter(kinds)) if len(kinds) == 1 else None
-        return None if code or not self._codes else self._codes.get(_code(description))
+        """The kind whose code this is, or whose name it is but for its figures."""
+        by_code = self._codes.get(_code(code or description))
+        if code and by_code:
+            return by_code
+        return self._exact.get(squeezed(description)) or self._exact.get(squeezed(wording(description))) or by_code
 
-    def kind_within(self, description: str) -> str | None:
-        """The one kind that has a name of several words inside a longer description."""
-        text = f" {' '.join(words(description))} "
-        names = ((words(name), kind) for name, kind in self.names.items())
-        kinds = {kind for name, kind in names if len(name) > 1 and f" {' '.join(name)} " in text}
-        return kinds.pop() if len(kinds) == 1 else None
+    def likely_kind(self, description: str) -> str | None:
+        """The one kind whose name this is but for words such as "fee", or holds if the name has several words."""
+        text = f" {wording(description)} "
+        kinds = self._cores.get(_core(description)) or {kind for phrase, kind in self._phrases if phrase in text}
+        return next(iter(kinds)) if len(kinds) == 1 else None
 
 
 def _code(code: str) -> str:

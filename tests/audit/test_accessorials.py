@@ -25,6 +25,11 @@ def test_a_listing_that_nobody_understands_may_be_the_one_billed():
     assert price("liftgate", 'flat = 75\nnames = ["LFTG"]', performed="lftg") == "75.00"
 
 
+def test_a_built_in_kind_is_known_however_the_contract_spells_it():
+    desk = Desk(shipment(performed="liftgate"), contract='[accessorials."Lift Gate"]\nflat = 75')
+    assert desk.price("liftgate") == "75.00"
+
+
 def test_rate_only_checks_just_the_price():
     assert price("toll", 'flat = 38\nevidence = "rate_only"', without="accessorials") == "38.00"
 

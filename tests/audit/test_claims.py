@@ -42,6 +42,12 @@ def test_a_contracts_code_beats_the_readers_vocabulary():
     assert kind("discount", code="0295") == "fuel"
 
 
+def test_a_wording_that_only_resembles_the_contracts_does_not_overrule_a_main_charge():
+    desk = Desk(contract=OWN_WORDS)
+    assert desk.bill(charge("Fuel on hydraulic tail", 15, kind="fuel")).kinds == (None,)
+    assert desk.bill(charge("Hydraulic tail 600 lb", 75, kind="linehaul")).kinds == ("liftgate",)
+
+
 def test_an_amendment_still_understands_the_earlier_contracts_wording():
     files = {"amended.toml": HEAD + "valid_from = 2026-10-01" + FLAT}
     desk = Desk(shipment(performed="liftgate"), contract="valid_to = 2026-09-30" + OWN_WORDS, files=files)

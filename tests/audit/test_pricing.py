@@ -71,3 +71,5 @@ def test_records_without_dimensions_can_confirm_a_parcels_price_but_not_dispute_
     desk = Desk(unmeasured, contract=contract, files={"rates.csv": "up_to_weight,rate\n2,11\n20,25\n"})
     assert desk.outcome(charge("linehaul", 25)) == "no_evidence"
     assert desk.outcome(charge("linehaul", 11), charge("liftgate", 75)) == "75.00"
+    assert desk.outcome(charge("linehaul", 5)) == "no_evidence"
+    assert desk.outcome(charge("linehaul", 11)) == "11.00"

@@ -8,7 +8,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from recon.domain.contract import SPLIT_ABOVE, Channel, Packages, Pay
+from recon.domain.invoice import BUILT_IN_KINDS
 from recon.domain.terms import Evidence, FuelMethod, LinehaulMethod
+from recon.domain.wording import squeezed
 from recon.settings.section import Amount, Section, WebAddress
 from recon.text.dates import AmbiguousDate, parse_date
 
@@ -34,6 +36,11 @@ def _word(value: object) -> object:
     return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
+def _kind(value: object) -> object:
+    """`Lift Gate` is the built-in liftgate, not a kind of the contract's own."""
+    return next((kind for kind in BUILT_IN_KINDS if squeezed(kind) == squeezed(str(value))), _word(value))
+
+
 def _matching(pattern: str, mend: str) -> AfterValidator:
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value):
@@ -49,7 +56,9 @@ Days = Annotated[int, Field(ge=0, le=3660)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_text)]
 Name = Annotated[Text, _matching(r".*[^\W_].*", "write at least one letter or digit")]
 Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Kind = Annotated[str, _WORD, _matching(r"[^\W\d_]\w{0,59}", "name a kind of charge with letters, digits and _")]
+Kind = Annotated[
+    str, BeforeValidator(_kind), _matching(r"[^\W\d_]\w{0,59}", "name a kind of charge with letters, digits and _")
+]
 Percent = Annotated[Decimal, Field(ge=0, le=100)]
 Price = Annotated[Decimal, Field(ge=0, lt=10**9)]
 Step = Annotated[Decimal, Field(ge=Decimal("0.0001"), lt=10**6)]

@@ -1,8 +1,12 @@
+import re
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
+from recon.records.contracts import schema
+from recon.settings.section import Section
 from tests.records.contracts.saved import HEAD, load, only_problem
 
 TABLES = {"rates.csv": "rate\n1\n", "diesel.csv": "date,price\n2026-10-12,3.8\n2026-10-05,3.6\n"}
@@ -66,3 +70,10 @@ def test_services_may_each_have_their_own_rates_and_share_the_rest(tmp_path):
     contract = carriers.get("ACME").latest
     assert (problems, contract.terms_for("ground").linehaul) == ([], None)
     assert contract.terms_for("next_day").linehaul.minimum == 9
+
+
+def test_every_key_is_in_the_manual():
+    manual = (Path(__file__).parents[3] / "docs" / "contracts.md").read_text(encoding="utf-8")
+    sections = [each for each in vars(schema).values() if isinstance(each, type) and issubclass(each, Section)]
+    keys = {key for section in sections for key in section.model_fields}
+    assert [key for key in sorted(keys) if not re.search(rf"[`\[]{key}\b", manual)] == []
