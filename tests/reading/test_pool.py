@@ -81,9 +81,10 @@ def test_workers_start_only_when_there_is_work():
         assert readings(pool) == [] and set(psutil.Process().children()) <= children
 
 
-def test_slow_files_are_shared_out():
+def test_slow_files_are_shared_out(tmp_path):
     with unruly(workers=2) as pool:
-        assert len({each.problem for each in readings(pool, "pages", "pages")}) == 2
+        met = readings(pool, "meet", "meet", name=str(tmp_path))
+    assert len({each.problem for each in met}) == 2 and not any(each.attempts for each in met)
 
 
 def test_a_worker_serves_every_read_through_signals_and_noise_and_ends_with_the_pool():

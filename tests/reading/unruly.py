@@ -22,6 +22,10 @@ def obey(content, name, hints):
         re.match("(a*)*b", "a" * 99)  # lets no other thread run, as a stuck library wouldn't
     elif order == "print":
         print("noise", flush=True)
+    elif order == "meet":  # returns only once another process is here too
+        Path(name, str(os.getpid())).touch()
+        while len(list(Path(name).iterdir())) < 2:
+            time.sleep(0.02)
     elif order == "pages":
         for _ in range(8):
             time.sleep(0.2)
