@@ -153,14 +153,14 @@ def test_an_invoice_that_waits_for_a_contract_keeps_its_first_key(shipper):
 
 
 def test_a_large_invoice_is_decided_in_two_parts_and_the_held_one_later(shipper):
-    known = [f"T{number}" for number in range(60)]
+    known = [f"T{number}" for number in range(1, 61)]
     shipper.delivered(*known)
-    shipper.invoice("1", *((tracking, 100) for tracking in known), ("T0", 25, "Liftgate"), ("LOST", 140))
+    shipper.invoice("1", *((tracking, 100) for tracking in known), ("T1", 25, "Liftgate"), ("T99", 140))
     assert shipper.run().stop_reason == "verified"
     assert (shipper.outcome("1"), shipper.line("1")["total"]) == ("disputed 25.00 submitted", "6025.00")
     assert (shipper.outcome("1~held"), shipper.line("1~held")["total"]) == ("escalated unknown_shipment", "140.00")
 
-    shipper.delivered("LOST")
+    shipper.delivered("T99")
     assert shipper.run().stop_reason == "verified"
     assert shipper.outcome("1~held") == "disputed 40.00 submitted"
     assert shipper.rerun().changes == []
