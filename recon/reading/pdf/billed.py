@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate
 
-from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
+from recon.domain.invoice import ACCESSORIALS, BUILT_IN_KINDS, DISCOUNT, FUEL, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
 from recon.reading.pdf.entries import CHARGES, Entry
 from recon.reading.pdf.shipments import OF_ANY_LEVEL, Division
@@ -89,12 +89,13 @@ def _repeats(detail: list[Entry], outer: list[Entry]) -> Iterator[set[Entry]]:
 def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[str]:
     several = len({shipment.mark.value for shipment in division.shipments}) > 1
     billed = set(charges)
+    loose = OF_ANY_LEVEL if several else BUILT_IN_KINDS if not division.owners else (*OF_ANY_LEVEL, FUEL, *ACCESSORIALS)
     for entry in charges:
         if not entry.amount:
             continue
         if not entry.description:
             yield f"The amount {entry.amount} on page {entry.row.page.number} has no description."
-        elif several and entry not in division.owners and entry.kind not in OF_ANY_LEVEL:
+        elif entry.kind and entry.kind not in loose and entry not in division.owners:
             yield f"{entry.description} {entry.amount} belongs to no shipment."
         elif len(entry.row.amounts) > 2 and entry.wording and _is_sum_of_its_row(entry):
             yield f"{entry.description} {entry.amount} is the sum of amounts beside it whose headings are not known."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
-from recon.domain.invoice import FUEL, LINEHAUL
+from recon.domain.invoice import FUEL, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
 from recon.domain.references import canonical
 from recon.reading.pdf.billed import billed_charges, doubts_about_charges
@@ -13,8 +13,8 @@ from recon.reading.pdf.entries import CHARGES, Entry
 from recon.reading.pdf.marks import UNLABELLED, Family, shape_of
 from recon.reading.pdf.proposals import proposals
 from recon.reading.pdf.rows import Row
-from recon.reading.pdf.shipments import Division, divide, doubts_about_division, oddness
-from recon.reading.pdf.spans import cuts_around_references, cuts_at_references, sequences
+from recon.reading.pdf.shipments import Division, divide, doubts_about_division, late_linehauls, torn_blocks
+from recon.reading.pdf.spans import cuts_of, sequences
 from recon.reading.pdf.sums import doubts_about_sums
 from recon.reading.pdf.totals import doubts_about_totals, printed_total, total_reached
 from recon.reading.vocabulary import Role
@@ -132,30 +132,28 @@ def _ambiguous(lines: Lines, doubt: str) -> Lines:
 def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lines:
     failed: list[Lines] = []
     for sequence in sequences(family.marks, entries, rows):
-        for cutter in (cuts_at_references, cuts_around_references):
-            passed: list[Lines] = []
-            for cuts in cutter(sequence):
-                lines = _checked(divide(sequence, cuts), family)
-                (passed if lines.holds else failed).append(lines)
-                if lines.holds and cutter is cuts_at_references and _is_settled(lines):
-                    return lines
-            if passed:
-                least = min(oddness(lines.division) for lines in passed)
-                best, *others = (lines for lines in passed if oddness(lines.division) == least)
-                if len(family.marks) > 1 and any(other.references != best.references for other in others):
-                    return _ambiguous(best, "The charges could be shared among the shipments in two ways.")
-                return best
+        passed: list[tuple[tuple[int, int], Lines]] = []
+        for tried, cuts in enumerate(cuts_of(sequence)):
+            lines = _checked(divide(sequence, cuts), family)
+            if not lines.holds:
+                failed.append(lines)
+            elif not tried and _is_settled(lines):
+                return lines
+            else:
+                passed.append(((late_linehauls(lines.division), torn_blocks(lines.division, rows)), lines))
+        if passed:
+            oddness, best = min(passed, key=lambda each: sum(each[0]))
+            rivals = (other for odd, other in passed if sum(odd) == sum(oddness) and other.references != best.references)
+            if len({mark.value for mark in family.marks}) > 1 and (all(oddness) or any(rivals)):
+                return _ambiguous(best, "The charges could be shared among the shipments in two ways.")
+            return best
     return min(failed, key=lambda lines: (lines.total is None, len(lines.doubts)))
 
 
 def _is_settled(lines: Lines) -> bool:
-    """No other division need be tried where the first line is a shipment's, and no linehaul comes late."""
-    first = next((charge for charge in lines.charges if charge.kind not in (None, "tax")), None)
-    return (
-        not oddness(lines.division)
-        and (first is None or first in lines.division.owners)
-        and (not lines.charges or lines.charges[0] in lines.division.owners or lines.charges[0].kind == "tax")
-    )
+    """Where references open their lines, no charge comes before the first, and no linehaul comes late."""
+    first = next((charge for charge in lines.charges if charge.kind != TAX), None)
+    return first in lines.division.owners and not late_linehauls(lines.division)
 
 
 def _checked(division: Division, family: Family | None) -> Lines:

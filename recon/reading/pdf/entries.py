@@ -154,8 +154,7 @@ def _wording(cells: list[Cell]) -> Cell | None:
             texts
             and texts[0].heading
             and texts[0].heading.says & _NOT_WORDING
-            and texts[0].has_digit
-            and not _is_known(texts[0])
+            and re.search(r"\d{3}", texts[0].text) and not _is_known(texts[0])
         ):
             return None
         return texts[0] if texts else None
@@ -240,9 +239,11 @@ def _is_measure(heading: Cell) -> bool:
     says = heading.says
     if "%" in heading.text and not re.search(r"\d", heading.text):
         return True
+    if kind_of(heading.text):
+        return False
     if "measure" in says and UNKNOWN not in says:
         return True
-    return bool(says & _MEASURES) and kind_of(heading.text) is None and not says & {"amount", "total"}
+    return bool(says & _MEASURES) and not says & {"amount", "total"}
 
 
 def _heads_tax(heading: Cell) -> bool:
@@ -276,7 +277,11 @@ def _grids(rows: list[Row]) -> set[tuple[Cell, ...]]:
         for cell in row.cells
         if cell.heading and cell.is_text and _heads_wording(cell.heading) and names_a_charge(cell.text)
     }
-    return {columns for columns, count in counts.items() if count and tuple(column.text for column in columns) not in described}
+    return {
+        columns
+        for columns, count in counts.items()
+        if count and tuple(column.text for column in columns) not in described
+    }
 
 
 def _is_in_grid(row: Row) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from recon.reading.pdf.amounts import UNIT
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.vocabulary import UNKNOWN, Meanings, meanings_of
+from recon.reading.vocabulary import UNKNOWN, Meanings, meanings_of, names_a_charge
 from recon.text.dates import find_dates
 
 OF_NUMBERS = frozenset({
@@ -17,11 +17,14 @@ OF_NUMBERS = frozenset({
 OF_DATES = frozenset({"date", "due", "issued"})
 
 _MAY_HOLD_DATE = re.compile(
-    r"\d[-/.]\d\d?[-/.]\d|\d\S{0,2} ?(?:de )?[^\W\d]{3,10}\W{0,3}(?:del? )?\d\d|[^\W\d]{3}\W{1,2}\d\d?\D{1,4}\d{4}"
+    r"\d[-/.]\d\d?[-/.]\d|\d\S{0,2} ?(?:de )?[^\W\d]{3,10}\W{0,3}(?:del? )?\d\d|[^\W\d]{3}\W{1,2}\d\d?\D{1,4}\d{4}",
+    re.IGNORECASE,
 )
 # "No.123", "PRO#123", "n°123", "Customer:2" and, from OCR, "LoadL123".
 _LABEL_END = re.compile(r"(?<=[:#°º])(?=\w)|(?<=[^\W\d]{2}\.)(?=[A-Z\d])|(?<=[a-z]{3})(?=[A-Z]*-?\d{4})")
-_QUANTITY = re.compile(r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/\w+)|\d{1,3}(?:,\d{3})+|\d+[.,]\d{1,4}", re.IGNORECASE)
+_QUANTITY = re.compile(r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/\w+)|\d{1,3}(?:,\d{3})+|[\d.,]+[.,]\d\d|\d+[.,]\d{1,4}", re.IGNORECASE)
+_REMARK = re.compile(r"\s?\([^)]*\)")
+_CLAUSE_END = re.compile(r"[,;•·|]\s|(?:^|\s)[-–—/]\s(?=\S)|\d\S*\s(?=\D*$)|[(\[]")
 _PREFIX = re.compile(r"[A-Z]{1,4}")
 _DIGIT = re.compile(r"\d")
 _PUNCTUATION = ".,;:()[]*\"'"
@@ -144,8 +147,13 @@ def _stands_under(field: Field, heading: Cell) -> bool:
 
 @lru_cache(maxsize=4096)
 def _ending_label(text: str) -> tuple[str, Meanings]:
-    """The label that the text ends with: the whole of it, or what follows a comma or a dash."""
-    text = re.split(r"[,;•·|]\s|\s[-–—]\s(?=\S)|\d\S*\s(?=\D*$)", re.sub(r"\s?\([^)]*\)", "", text) or text)[-1].strip()
+    """The label that the text ends with: the whole of it, or what follows a comma, a dash or a charge's name."""
+    text = _CLAUSE_END.split(_REMARK.sub("", text) or text)[-1].strip()
+    words = text.split()
+    for start in range(1, len(words)) if UNKNOWN in meanings_of(text) else ():
+        tail = " ".join(words[start:])
+        if UNKNOWN not in meanings_of(tail) and names_a_charge(" ".join(words[:start])):
+            return tail, meanings_of(tail) - {"amount", "sundry", "description"}
     return text, meanings_of(text)
 
 

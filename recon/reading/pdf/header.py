@@ -15,6 +15,7 @@ _US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b")
 _CODE = re.compile(r"\b[A-Z]{3}\b|[€£₹]|\bEuros?\b")
 _ALSO_WORDS = frozenset({"TRY", "PEN", "MAD", "RON", "COP", "PHP", "RUB", "SAR", "ARS", "ILS"})
 _TERMS_OF_PAYMENT = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)  # days
+_PARTS_OF_A_TITLE = re.compile(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*")
 _TITLE_ROWS = 30
 
 
@@ -91,20 +92,21 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
     return signed or (None, False)
 
 
-def title_of(rows: list[Row]) -> Meanings:
+def title_of(rows: list[Row], detail_begins: int) -> Meanings:
     """What the titles at the top say, such as "credit note" or "replaces". A sentence that mentions one is no title."""
     says: set[str] = set()
     for row in rows[:_TITLE_ROWS]:
         if row.page is not rows[0].page:
             break
-        for cell in row.cells if not row.amounts and not row.is_heading else ():
-            if cell.says & {"credit_note", "correction", "replaces", "self_billed"}:
-                for part in re.split(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*", cell.text):
-                    said = meanings_of(part)
-                    if (
-                        UNKNOWN not in said
-                        or len(part.split()) < 2
-                        or ("replaces" in said and "invoice" in said and len(part.split()) < 7)
-                    ):
-                        says |= said
+        for cell in row.cells if not row.amounts else ():
+            if not cell.says & {"credit_note", "correction", "replaces", "self_billed"}:
+                continue
+            for part in _PARTS_OF_A_TITLE.split(cell.text):
+                said = meanings_of(part)
+                replaces = {"replaces", "invoice"} <= said and len(part.split()) < 7
+                stands_out = row.index < detail_begins and (not row.is_heading or "number" in said)
+                if "correction" in said and cell.has_digit and not said & NAMES_THE_INVOICE:
+                    continue  # "replacement for" a shipment
+                if replaces or (stands_out and (UNKNOWN not in said or len(part.split()) < 2)):
+                    says |= said
     return frozenset(says)

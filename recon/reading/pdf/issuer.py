@@ -82,7 +82,11 @@ def _names(rows: list[Row]) -> Iterator[tuple[str, Cell]]:
             if is_label and says & _ADDRESSEE and "number" not in says and not cell.has_digit:
                 addressed.append((row, cell))
             name = _without_title(_PARTS.split(cell.text)[0])
-            if not (is_label or under or beside or "mention" in says or "c/o" in cell.text.lower()) and cell.is_text and _is_a_name(name):
+            if (
+                not (is_label or under or beside or "mention" in says or "c/o" in cell.text.lower())
+                and cell.is_text
+                and _is_a_name(name)
+            ):
                 yield name, cell
             beside = is_label and (cell.text.endswith(":") or bool(says & {"recipient", "carrier", "mention"}))
 

@@ -39,12 +39,13 @@ def families_of(
     for field in fields:
         if not field.is_date and (rank := _rank(field, invoice_number, known)):
             place = (
-                field.says - {"number", "total", "subtotal", "amount", "carried", "date"}
+                field.says - {"number", "total", "subtotal", "amount", "carried", "date", "reference", "description"}
                 if rank > UNLABELLED
                 else _place(field)
             )
             groups.setdefault((rank, place), []).append(field)
     found = [(rank, _unwrapped(marks, rows, known)) for (rank, _), marks in groups.items()]
+    found += [(rank, wider) for rank, marks in found if rank > UNLABELLED and (wider := _with_column(marks, groups))]
     found += [(rank, part) for rank, marks in found for part in _parts(marks)]
     labelled = [(rank, marks) for (rank, _), marks in groups.items() if rank > UNLABELLED and _is_plain(marks[0])]
     if len(labelled) > 1:  # some shipments may be quoted by one number, and some by another
@@ -80,6 +81,8 @@ def _rank(field: Field, invoice_number: str | None, known: Container[str]) -> in
         return None
     if says & _NEVER and not (field.in_column and says & {"tracking", "bol"}):
         return None
+    if field.in_column and canonical(value) not in known and (len(value) < 5 or (len(value) < 7 and not field.alone)):
+        return None  # a postcode or a count that happens to stand under the table
     rank = next((rank for meaning, rank in _RANKS if meaning in says), None)
     if rank and not ("other_number" in says and rank == SHIPMENT) and len(field.label) < 45:
         if not (UNKNOWN in says and len(value) < 6) and not (
@@ -102,6 +105,19 @@ def _place(field: Field) -> object:
 
 def shape_of(mark: Field) -> tuple[int, bool]:
     return len(mark.value), mark.value[0].isdigit()
+
+
+def _with_column(marks: list[Field], groups: dict[tuple[int, object], list[Field]]) -> list[Field]:
+    """A label over the first of a column of like numbers, or a misread one beside another, is theirs too."""
+    first = marks[0]
+    more = [
+        mark
+        for (rank, _), others in groups.items()
+        if rank == UNLABELLED
+        for mark in others
+        if mark.alone and mark.says <= {UNKNOWN, "number"} and abs(mark.cell.left - first.cell.left) < 2 and shape_of(mark) == shape_of(first)
+    ]
+    return sorted([*marks, *more], key=lambda mark: mark.row.index) if more else []
 
 
 def _parts(marks: list[Field]) -> Iterator[list[Field]]:

@@ -23,7 +23,6 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
     "new",
 }
 _NOT_A_NUMBER = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|\d{5}(?:-\d{4})?|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?")
-_LABELLED = 3  # the worst rank at which the label itself names the invoice
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +35,11 @@ class Number:
         return self.field.value if self.field else None
 
 
-def labelled_number(fields: list[Field], worst_rank: int = _LABELLED) -> Number:
+def labelled_number(fields: list[Field]) -> Number:
     ranked = [
         (rank, field)
         for field in fields
-        if not field.is_date and (rank := _rank(field)) is not None and rank <= worst_rank
+        if not field.is_date and (rank := _rank(field)) is not None 
     ]
     if not ranked:
         return Number()

@@ -11,7 +11,6 @@ from recon.reading.vocabulary import UNKNOWN, meanings_of
 
 _TITLE_ROWS = 6
 _HEAD_ROWS = 25
-_PLAINLY_LABELLED = 2
 
 
 def parts_of(pages: list[Page]) -> list[list[Row]]:
@@ -23,7 +22,9 @@ def parts_of(pages: list[Page]) -> list[list[Row]]:
     current: str | None = None
     seen: set[tuple[str, ...]] = set()
     for rows in [rows for rows in sheets if not _is_supporting(rows)] or sheets:
-        found = labelled_number(fields_of(rows[:_HEAD_ROWS]), _PLAINLY_LABELLED).field
+        found = labelled_number(fields_of(rows[:_HEAD_ROWS])).field
+        if found and UNKNOWN in found.says and len(found.label.split()) > 1 and found.row.index > _TITLE_ROWS:
+            found = None
         number = canonical(found.value) if found and not (found.row.amounts and found.row.index > _TITLE_ROWS) else None
         if not parts or (number and current and number != current):
             parts.append([])

@@ -12,6 +12,7 @@ from recon.reading.pdf.rows import Row
 from recon.reading.pdf.wrapping import join_wrapped
 from recon.reading.vocabulary import Role, names_a_charge
 
+_TOTALS = (Role.TOTAL, Role.INVOICE_TOTAL, Role.DUE, Role.INCLUDED_TAX)
 _LONGEST_RUN = 30  # of charges under one sum that has no known label
 
 
@@ -19,7 +20,7 @@ def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
     """Made one at a time: the first nearly always holds."""
     seen = set()
     for way in Way:
-        found = [entry for entry in entries_of(rows, way) if not (entry.in_prose and entry.role in CHARGES)]
+        found = [entry for entry in entries_of(rows, way) if not entry.in_prose or entry.role in _TOTALS]
         join_wrapped(found, rows)
         for listed in _with_and_without_strays(found):
             for signed in _with_discounts_signed(listed):
@@ -73,21 +74,23 @@ def _with_sums_found(entries: list[Entry], forward: bool) -> list[Entry]:
     """An amount that the charges before it (or after it) add up to is their sum, whatever it is called."""
     marked: list[Entry] = []
     charges: list[Entry] = []
-    so_far = ZERO
+    so_far = since_total = ZERO
     by_kind: dict[str | None, Decimal] = {}
     for entry in reversed(entries) if forward else entries:
         if entry.role in CHARGES and entry.amount:
             # "Transport" is Dutch for a sum carried forward.
-            carried = entry.kind == LINEHAUL and len(charges) > 3 and entry.amount == so_far
+            carried = entry.kind == LINEHAUL and len(charges) > 3 and entry.amount in (so_far, since_total)
             restated = entry.role is Role.CHARGE_OR_SUM and entry.kind and entry.amount == by_kind.get(entry.kind)
             if carried or restated:
                 entry = replace(entry, role=Role.CARRIED if carried else Role.ASIDE)
-            elif _may_be_sum(entry) and entry.kind != TAX and (entry.amount == so_far or _ends_a_run(entry, charges)):
+            elif _may_be_sum(entry) and entry.kind != TAX and (entry.amount in (so_far, since_total) or _ends_a_run(entry, charges)):
                 entry = replace(entry, role=Role.SUBTOTAL)
             else:
                 charges.append(entry)
-                so_far += entry.amount
+                so_far, since_total = so_far + entry.amount, since_total + entry.amount
                 by_kind[entry.kind] = by_kind.get(entry.kind, ZERO) + entry.amount
+        elif entry.role in _TOTALS and entry.amount == so_far:
+            since_total = ZERO  # a summary ends here, and the detail follows
         marked.append(entry)
     return marked[::-1] if forward else marked
 

@@ -122,7 +122,7 @@ def _before_the_summary(lines: list[Entry], earlier: list[Shipment], rows: list[
             continue
         if before and entry.row is not before.row and not (position < closed < len(lines)):
             apart = summed or _stands_apart(entry, before, charged[-60:], rows)
-            if (entry.amount == so_far and (count > 1 or apart)) or (apart and entry.kind in OF_ANY_LEVEL):
+            if (entry.amount == so_far and (apart or (count > 1 and entry.kind == LINEHAUL))) or (apart and entry.kind in OF_ANY_LEVEL):
                 return
         sums[entry.kind] = so_far + entry.amount, count + 1
         before = entry
@@ -190,10 +190,24 @@ def _has_second_linehaul(charges: list[Entry]) -> bool:
     return places[-1] - places[0] >= len(places) or len({charges[place].description for place in places}) < len(places)
 
 
-def oddness(division: Division) -> int:
-    """How many references have charges before their linehaul. It settles what no check does."""
+def late_linehauls(division: Division) -> int:
+    """How many shipments have other charges before their linehaul. That is allowed, but seldom printed."""
     return sum(
         shipment.charges[0].kind != LINEHAUL and any(entry.kind == LINEHAUL for entry in shipment.charges)
         for shipment in division.shipments
         if shipment.charges
     )
+
+
+def torn_blocks(division: Division, rows: list[Row]) -> int:
+    """How many shipments have a wider gap among their own lines than between them and the shipment before."""
+
+    def widest(one: Entry, other: Entry) -> float:
+        return max((row.middle - above.middle for above, row in pairwise(rows[one.row.index : other.row.index + 1]) if above.page is row.page), default=0)
+
+    torn = 0
+    for before, after in pairwise(shipment.charges for shipment in division.shipments if shipment.charges):
+        if before[-1].row.page is after[0].row.page and before[-1].row.index < after[0].row.index:
+            inside = (widest(*pair) for charges in (before, after) for pair in pairwise(charges))
+            torn += max(inside, default=0) > 1.15 * widest(before[-1], after[0])
+    return torn

@@ -60,16 +60,11 @@ def sequences(marks: list[Field], entries: list[Entry], rows: list[Row]) -> Iter
         )  # fmt: skip
 
 
-def cuts_at_references(sequence: Sequence) -> Iterator[list[int]]:
-    """The places that part the shipments, if each reference opens its lines, and if it closes them."""
+def cuts_of(sequence: Sequence) -> Iterator[list[int]]:
+    """The places that part the shipments if each reference opens its lines, closes them, or stands among them."""
     places = sequence.mark_places
     yield [*places, _END]
     yield [_start(sequence), *(place + 1 for place in places)]
-
-
-def cuts_around_references(sequence: Sequence) -> Iterator[list[int]]:
-    """The same if a reference stands among its lines, and something else shows where they begin."""
-    places = sequence.mark_places
     ranges = [(_start(sequence), places[0]), *((before + 1, place) for before, place in pairwise(places))]
     for find in (_after_a_sum, _at_a_linehaul, _at_a_gap):
         cuts = [find(sequence, start, place) for start, place in ranges[1:]]

@@ -117,6 +117,7 @@ def _is_heading(columns: tuple[Cell, ...]) -> bool:
         money += charge or bool(says & OF_MONEY and len(column.words) < 5)
     if any(column.text.endswith(":") for column in columns[:-1]) and known < len(columns):
         return False  # labels with their values beside them
+    money += any("description" in column.says for column in columns) and known > 2
     return money > 0 and known >= 2 and known >= 0.4 * len(columns)
 
 

@@ -81,7 +81,8 @@ def _sense(entry: Entry, above: list[Cell], below: list[Cell]) -> float:
     if not above and not below:
         return 0
     own, joined = kind_of(entry.description), kind_of(_joined(entry, above, below))
-    return 0.1 * bool(below) if own == joined else 1 if joined else -1
+    goes_on = (below[0].text if below else entry.description)[:1].islower()
+    return goes_on + (0.1 * bool(below) if own == joined else 1 if joined else -1)
 
 
 def _only_both_make_sense(entry: Entry, above: list[Cell], below: list[Cell]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from recon.domain.invoice import BUILT_IN_KINDS, LINEHAUL
+from recon.domain.invoice import BUILT_IN_KINDS, LINEHAUL, TAX
 from recon.reading.vocabulary.terms import UNKNOWN, Terms, tokens
 
 _LONGEST = 300
@@ -20,31 +20,32 @@ def kind_of(description: str) -> str | None:
 def names_a_charge(description: str) -> bool:
     """Whether the wording names any charge that the trade knows, of a built-in kind or not."""
     description = _DIGITS.sub("0", description[:_LONGEST])
-    return bool(_kind_of(description) or _meanings(description) - {"filler", "aside", "carriage", "remark"})
+    return bool(_kind_of(description) or _meanings(description) - {"filler", "aside", "carriage", "remark", "source"})
 
 
 @lru_cache(maxsize=8192)
 def _kind_of(description: str) -> str | None:
+    words = tokens(description)
+    stated = _before(words, "source")
+    if stated != words and (kind := _kind_of(" ".join(stated))):
+        return kind  # "freight as agreed by appointment" is freight
     meanings = _meanings(description)
     kinds = meanings.intersection(BUILT_IN_KINDS)
     if "other" in meanings:
         return None
-    if len(kinds) == 1:
-        return next(iter(kinds))
-    words = tokens(description)
-    subject = _subject(words)
+    subject = _before(words, "remark")
+    if subject != words and (kind := _kind_of(" ".join(subject))) and kinds <= {kind, LINEHAUL, TAX}:
+        return kind  # "discount on linehaul", "toll plus VAT"
     if kinds:
-        kind = _kind_of(" ".join(subject)) if subject != words else None
-        return kind if kind and kind != LINEHAUL and kinds == {kind, LINEHAUL} else None
-    if "carriage" in _meanings(" ".join(subject)) and (_all_known(subject) or _is_a_route(description)):
+        return next(iter(kinds)) if len(kinds) == 1 else None
+    if "carriage" in meanings and (_all_known(words) or _is_a_route(description)):
         return LINEHAUL
     return None
 
 
-def _subject(words: list[str]) -> list[str]:
-    """The words before a remark: "discount" of "discount on linehaul", "freight" of "freight as quoted by phone"."""
-    remarks = (place for place, word in enumerate(words) if place and "remark" in _meanings(word))
-    return words[: next(remarks, len(words))]
+def _before(words: list[str], meaning: str) -> list[str]:
+    places = (place for place, word in enumerate(words) if place and meaning in _meanings(word))
+    return words[: next(places, len(words))]
 
 
 def _is_a_route(description: str) -> bool:
