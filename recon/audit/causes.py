@@ -47,9 +47,10 @@ def _of_linehaul(lines: Sequence[Line], price: Price, unit: str) -> Iterator[str
     given = -add(line.charge.amount for line in lines if line.kind == DISCOUNT)
     agreed = price.discount_percent
     if agreed and gross > 0 and gross * agreed / 100 - given > CENT and price.amount < gross * (1 - agreed / 100) + 1:
-        if given > 0:
-            yield f"the invoice's discount is {figure(round(given / gross * 100, 1))}%, not {figure(agreed)}%"
-        elif abs(gross * (1 - agreed / 100) - price.amount) <= CENT:
+        percent = round(given / gross * 100, 1)
+        if given > 0 and percent != round(agreed, 1):
+            yield f"the invoice's discount is {figure(percent)}%, not {figure(agreed)}%"
+        elif not given and abs(gross * (1 - agreed / 100) - price.amount) <= CENT:
             yield f"the {figure(agreed)}% discount was not given"
 
 

@@ -72,6 +72,11 @@ def test_a_difference_within_the_tolerance_is_shown_and_not_disputed(desk):
     assert finding.overcharge == 0 and "within the tolerance" in finding.why
 
 
+def test_a_discount_at_the_agreed_percentage_is_not_blamed(desk):
+    (finding,) = desk.bill(charge("linehaul", "240.10"), charge("discount", -120)).findings
+    assert "The invoice's discount" not in finding.why
+
+
 def test_beyond_a_quote_it_is_the_extra_charge_that_is_named():
     quoted = shipment(quoted_total=1000)
     assert shares(Desk(quoted).bill(charge("lumper", 90), charge("linehaul", 1000))) == [("lumper", 90, 0, 90)]
