@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.gate import Gate
 from recon.disputes.sender import Sender
 from recon.domain.dispute import State
+from recon.domain.money import pretty
 from recon.domain.problems import Refused
 from recon.settle import Change, Settler
 from recon.store import Session, Store, disputes, invoices
@@ -39,11 +41,19 @@ class Case:
     changes: list[Change] = field(default_factory=list)
 
 
+class _HoldingGate(Gate):
+    """A dispute that a reviewer's decision leads to awaits approval, however small."""
+
+    def queue(self, dispute: DisputeRow, row: InvoiceRow) -> None:
+        pass
+
+
 @dataclass(frozen=True)
 class Desk:
     workspace: Workspace
     store: Store
     settler: Settler
+    approves: bool = True  # False for a reviewer
 
     @classmethod
     @contextmanager
@@ -54,6 +64,24 @@ class Desk:
     @property
     def gate(self) -> Gate:
         return self.settler.gate
+
+    def for_reviewer(self) -> "Desk":
+        """It sends nothing, and allows nothing above the approval limit."""
+        gate = _HoldingGate(**vars(self.gate))
+        return replace(self, settler=replace(self.settler, gate=gate), approves=False)
+
+    def check_may_send(self) -> None:
+        if not self.approves:
+            raise Refused("Only an approver may send a dispute.")
+
+    def check_may_allow(self, row: InvoiceRow, amount: Decimal) -> None:
+        """`amount` is what would be paid, or no longer claimed, on this person's word."""
+        limit = self.gate.limits(row).approval_above
+        if not self.approves and abs(amount) > limit:
+            raise Refused(
+                f"This would allow {pretty(abs(amount), row.currency)} on {row.key}. "
+                f"Above {pretty(limit)}, that takes an approver."
+            )
 
     @contextmanager
     def deciding(self, ruling: Ruling, action: str) -> Iterator[Case]:
@@ -78,7 +106,8 @@ class Desk:
             entry.dispute_id = case.dispute.id if case.dispute else None
             db.add(entry)
             queued = _queued(db, [row, *(invoices.by_key(db, change.key) for change in case.changes)])
-        self.send(queued)
+        if self.approves:
+            self.send(queued)
 
     def send(self, dispute_ids: Sequence[int]) -> None:
         """Whatever doesn't get through now, the next run delivers."""

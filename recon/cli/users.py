@@ -1,0 +1,83 @@
+"""recon users."""
+
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.domain.roles import Role
+from recon.text.inert import one_line
+
+if TYPE_CHECKING:
+    from recon.store import Store
+
+users = typer.Typer(help="Accounts for the review site.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(users, name="users")
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="As it will stand beside each decision.")]
+
+
+@users.command("list")
+def list_users(context: typer.Context, workspace: Folder = None) -> None:
+    """Each account and its role."""
+    from recon.store import accounts
+
+    with _store(context, workspace) as store, store.reading() as db:
+        lines = [f"{account.role:<9} {account.name}" for account in accounts.every(db)]
+    print("\n".join(lines) or "There are no accounts, so the site serves this machine alone and asks no password.")
+
+
+@users.command()
+def add(context: typer.Context, name: Name, role: Role = Role.VIEWER, workspace: Folder = None) -> None:
+    """Make an account. The password is asked for, or read from standard input."""
+    from recon.review import accounts
+
+    with _store(context, workspace) as store:
+        accounts.add(store, name, role, _password())
+    print(f"{one_line(name)} can sign in, as {role}.")
+
+
+@users.command("role")
+def set_role(context: typer.Context, name: Name, role: Role, workspace: Folder = None) -> None:
+    """Change an account's role, from its next page on."""
+    from recon.review import accounts
+
+    with _store(context, workspace) as store:
+        accounts.set_role(store, name, role)
+    print(f"{one_line(name)} is now {role}.")
+
+
+@users.command()
+def password(context: typer.Context, name: Name, workspace: Folder = None) -> None:
+    """Set a new password, and sign the account out everywhere."""
+    from recon.review import accounts
+
+    with _store(context, workspace) as store:
+        accounts.set_password(store, name, _password())
+    print(f"{one_line(name)} has a new password.")
+
+
+@users.command()
+def remove(context: typer.Context, name: Name, workspace: Folder = None) -> None:
+    """Remove an account. Its decisions stay on record."""
+    from recon.review import accounts
+
+    with _store(context, workspace) as store:
+        accounts.remove(store, name)
+    print(f"{one_line(name)} is removed.")
+
+
+def _store(context: typer.Context, folder: Path | None) -> AbstractContextManager["Store"]:
+    from recon.store import Store
+
+    return Store.open(open_workspace(context, folder, logs=False))
+
+
+def _password() -> str:
+    """Never an argument, which the shell's history and other users would see."""
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    return sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")

@@ -1,0 +1,27 @@
+"""Who may use the review site."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+from recon.store.tables import now
+
+
+class AccountRow(SQLModel, table=True):
+    __tablename__ = "account"
+
+    id: str = Field(primary_key=True)  # the name with its case folded
+    name: str
+    role: str
+    password_hash: str
+    created_at: datetime = Field(default_factory=now)
+
+
+class SignInRow(SQLModel, table=True):
+    """A browser that has signed in. Only a digest of its cookie is kept, so a backup lets nobody in."""
+
+    __tablename__ = "sign_in"
+
+    digest: str = Field(primary_key=True)
+    account_id: str = Field(foreign_key="account.id", index=True)
+    expires_at: datetime

@@ -1,0 +1,35 @@
+"""Accounts, and the browsers signed in to them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from recon.store.account_tables import AccountRow, SignInRow
+from recon.store.tables import now
+
+
+def exist(db: Session) -> bool:
+    return db.exec(select(AccountRow.id).limit(1)).first() is not None
+
+
+def every(db: Session) -> Sequence[AccountRow]:
+    return db.exec(select(AccountRow).order_by(col(AccountRow.id))).all()
+
+
+def get(db: Session, account_id: str) -> AccountRow | None:
+    return db.get(AccountRow, account_id)
+
+
+def signed_in(db: Session, digest: str) -> AccountRow | None:
+    query = select(AccountRow).join(SignInRow).where(SignInRow.digest == digest, SignInRow.expires_at > now())
+    return db.exec(query).first()
+
+
+def sign_out(db: Session, digest: str) -> None:
+    """Those that have expired go too."""
+    db.exec(delete(SignInRow).where((col(SignInRow.digest) == digest) | (col(SignInRow.expires_at) <= now())))
+
+
+def sign_out_everywhere(db: Session, account: AccountRow) -> None:
+    db.exec(delete(SignInRow).where(col(SignInRow.account_id) == account.id))

@@ -1,0 +1,60 @@
+"""The templates, and how they write money, dates and addresses. Everything is escaped."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+
+from recon.domain.money import from_minor, pretty
+from recon.reports.text import counted
+
+NOTHING = "—"
+NAVIGATION = [
+    ("/", "Last night"),
+    ("/queue", "Queue"),
+    ("/batches", "Batches"),
+]
+
+
+def url(path: str, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "", False)}
+    return f"{path}?{urlencode(given, safe=':', errors='replace')}" if given else path
+
+
+def money(amount: Decimal | str | int | None, currency: str | None = None) -> str:
+    """An int is in hundredths, as the store has it."""
+    if amount is None:
+        return NOTHING
+    return pretty(from_minor(amount) if isinstance(amount, int) else Decimal(amount), currency)
+
+
+def day(when: date | None) -> str:
+    return f"{when.day} {when:%b %Y}" if when else NOTHING
+
+
+@pass_context
+def moment(context: Context, when: datetime | None) -> str:
+    if when is None:
+        return NOTHING
+    local = when.astimezone(context["visit"].workspace.settings.zone)
+    return f"{day(local)}, {local:%H:%M}"
+
+
+def words(name: str | None) -> str:
+    spaced = (name or "").replace("_", " ")
+    return spaced[:1].upper() + spaced[1:]
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("recon.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True,
+    lstrip_blocks=True, auto_reload=False,
+)  # fmt: skip
+_TEMPLATES.filters.update(money=money, day=day, moment=moment, words=words, counted=counted, number="{:,}".format)
+_TEMPLATES.globals.update(url=url, navigation=NAVIGATION)
+
+
+def render(template: str, **values: Any) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode(errors="replace")

@@ -1,0 +1,78 @@
+"""Signing in and out. With no accounts, a name is all that is asked."""
+
+import math
+import secrets
+import threading
+import time
+from collections.abc import Mapping
+
+from fastapi import APIRouter, Response
+from loguru import logger
+
+from recon.review import accounts
+from recon.web.guards import own_path
+from recon.web.visit import Anyone
+
+TRIES_A_NAME, TRIES_AN_ADDRESS, WINDOW_SECONDS = 5, 20, 300
+_HASHING = threading.Semaphore(2)  # each check of a password takes 64 MB
+
+router = APIRouter()
+
+
+class Throttle:
+    """A try counts before its password is checked, so that many at once can't slip through."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._tries: dict[str, list[float]] = {}
+
+    def count(self, limits: Mapping[str, int]) -> float:
+        """0, or how many seconds to wait."""
+        with self._lock:
+            since = time.monotonic() - WINDOW_SECONDS
+            self._tries = {
+                who: recent for who, times in self._tries.items() if (recent := [at for at in times if at > since])
+            }
+            waits = [self._tries[who][0] - since for who in limits if len(self._tries.get(who, ())) >= limits[who]]
+            if not waits:
+                for who in limits:
+                    self._tries.setdefault(who, []).append(time.monotonic())
+            return max(waits, default=0)
+
+    def forgive(self, limits: Mapping[str, int]) -> None:
+        """Only the one try: a right password must not wipe out the guesses made beside it."""
+        with self._lock:
+            for who in limits:
+                del self._tries.get(who, [])[-1:]
+
+
+@router.get("/sign-in")
+def ask(visit: Anyone, next: str = "/") -> Response:
+    return visit.page("sign_in.html", next=own_path(next), problem=None)
+
+
+@router.post("/sign-in")
+def sign_in(visit: Anyone) -> Response:
+    request, onward = visit.request, own_path(visit.field("next"))
+    if not visit.has_accounts:
+        return visit.redirect(onward)
+    name, address = visit.field("name")[: accounts.LONGEST_NAME * 2], request.client.host if request.client else ""
+    limits = {f"name {accounts.id_of(name)}": TRIES_A_NAME, f"address {address}": TRIES_AN_ADDRESS}
+    if wait := request.app.state.throttle.count(limits):
+        problem = f"Too many tries. Wait {math.ceil(wait / 60)} min, and try again."
+        return visit.page("sign_in.html", 429, next=onward, problem=problem)
+    with _HASHING:
+        token = accounts.sign_in(visit.site.store, name, str(visit.form.get("password", "")))
+    if token is None:
+        logger.info("A sign-in from {} failed.", address)  # not its name, where people type passwords by mistake
+        return visit.page("sign_in.html", 403, next=onward, problem="That name and password don't match.")
+    request.app.state.throttle.forgive(limits)
+    request.state.token = token
+    return visit.redirect(onward)
+
+
+@router.post("/sign-out")
+def sign_out(visit: Anyone) -> Response:
+    accounts.sign_out(visit.site.store, visit.request.state.token)
+    visit.request.state.token, visit.request.state.typed_name = secrets.token_urlsafe(32), ""
+    return visit.redirect("/sign-in")

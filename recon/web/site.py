@@ -1,0 +1,105 @@
+"""What the site keeps between requests. Settings, contracts and records are loaded again when their files change."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from recon.disputes.channels import Channels
+from recon.disputes.gate import Gate
+from recon.domain.problems import ReconError
+from recon.review.desk import Desk
+from recon.settle import Settler
+from recon.settle.evidence import Evidence
+from recon.store import Store
+from recon.workspace import SETTINGS_FILE, Workspace
+
+LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
+_SETTLED_SECONDS = 2  # some file systems' clocks tick no finer
+
+Stamps = list[tuple[object, ...]]
+
+
+class Site:
+    def __init__(self, workspace: Workspace, store: Store, names: Collection[str] = ()) -> None:
+        """`names` are the hosts, other than this machine's loopback, that the site answers to."""
+        self.store, self.hosts = store, LOOPBACK | {name.lower() for name in names}
+        self.is_public = self.hosts != LOOPBACK  # so it stays shut even if every account is removed
+        self._first = workspace
+        self._lock = threading.Lock()
+        self._settings: tuple[Stamps, Workspace] | None = None
+        self._evidence: tuple[Stamps, Workspace, Evidence] | None = None
+        self._users = Counter[Evidence]()
+
+    @property
+    def workspace(self) -> Workspace:
+        """With today's settings."""
+        stamps, known = _stamps(self._first.root / SETTINGS_FILE), self._settings
+        if known is None or known[0] != stamps:
+            workspace = Workspace.open(self._first.root)
+            if workspace.database != self._first.database:
+                raise ReconError("The settings name another database now. Start `recon serve` again.")
+            known = self._settings = stamps, workspace
+        return known[1]
+
+    @contextmanager
+    def desk(self) -> Iterator[Desk]:
+        """On today's contracts and records. Each request has its own channels, which threads can't share."""
+        workspace = self.workspace
+        with self._borrowed(workspace) as evidence, Channels(workspace) as channels:
+            gate = Gate(workspace.settings.disputes, evidence.carriers, channels)
+            yield Desk(workspace, self.store, Settler(evidence, gate))
+
+    def close(self) -> None:
+        with self._lock:
+            self._retire()
+
+    @contextmanager
+    def _borrowed(self, workspace: Workspace) -> Iterator[Evidence]:
+        with self._lock:
+            stamps = _stamps(workspace.contracts) + _stamps(workspace.deliveries)
+            if self._evidence is None or self._evidence[:2] != (stamps, workspace):
+                self._retire()
+                self._evidence = stamps, workspace, Evidence(workspace)
+                self._users[self._evidence[2]] = 1  # the site itself
+            evidence = self._evidence[2]
+            evidence.problems()  # loads it once, while others wait
+            self._users[evidence] += 1
+        try:
+            yield evidence
+        finally:
+            with self._lock:
+                self._release(evidence)
+
+    def _retire(self) -> None:
+        if self._evidence:
+            self._release(self._evidence[2])
+        self._evidence = None
+
+    def _release(self, evidence: Evidence) -> None:
+        self._users[evidence] -= 1
+        if not self._users[evidence]:
+            del self._users[evidence]
+            evidence.close()
+
+
+def _stamps(path: Path) -> Stamps:
+    """Of a file, or of all in a folder. One saved just now could change unseen, so its stamp changes once more."""
+    found: Stamps = []
+    waiting, seen = [str(path)], set()
+    while waiting:
+        name = waiting.pop()
+        try:
+            status = os.stat(name)  # noqa: PTH116 (a Path for each of thousands of files is slow)
+            if os.path.isdir(name) and (status.st_dev, status.st_ino) not in seen:  # noqa: PTH112
+                seen.add((status.st_dev, status.st_ino))
+                waiting += sorted(entry.path for entry in os.scandir(name))
+        except OSError:
+            found.append((name,))
+            continue
+        fresh = abs(time.time() - status.st_ctime) < _SETTLED_SECONDS
+        found.append((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, fresh))
+    return found

@@ -1,0 +1,146 @@
+"""One request: who makes it, what they typed, and the ways to answer them.
+
+A route asks for a `Viewer`, a `Reviewer` or an `Approver`, and gets a `Visit` by someone who is at least that.
+"""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.datastructures import FormData
+
+from recon.domain.problems import Refused
+from recon.domain.roles import Role
+from recon.review.accounts import LONGEST_NAME, holder_of
+from recon.review.desk import Desk, Ruling
+from recon.store import accounts
+from recon.store.tables import now
+from recon.text.inert import one_line
+from recon.web.guards import READS, form_token
+from recon.web.notices import Notice
+from recon.web.rendering import render
+from recon.web.site import Site
+from recon.workspace import Workspace
+
+MOST_FIELDS = 20_000
+
+
+class SignInNeeded(Exception):
+    """Or, where there are no accounts, a name."""
+
+
+@dataclass
+class Visit:
+    request: Request
+    site: Site
+    form: FormData
+    name: str  # empty until they have signed in, or given one
+    role: Role | None  # None until they have signed in
+    has_accounts: bool
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return self.site.workspace
+
+    @property
+    def today(self) -> date:
+        return now().astimezone(self.workspace.settings.zone).date()
+
+    def may(self, role: str) -> bool:
+        return self.role is not None and self.role.covers(Role(role))
+
+    def field(self, name: str) -> str:
+        return next(iter(self.fields(name)), "")
+
+    def fields(self, name: str) -> list[str]:
+        return [value.replace("\0", "").strip() for value in self.form.getlist(name) if isinstance(value, str)]
+
+    def ruling(self) -> Ruling:
+        """From the form's key, version and note."""
+        version = self.field("version")
+        if not (version.isdecimal() and len(version) < 10):
+            raise Refused("The form does not say which version of the invoice you saw. Open the page again.")
+        return Ruling(self.field("key"), self.name, self.field("note"), int(version))
+
+    @contextmanager
+    def desk(self) -> Iterator[Desk]:
+        with self.site.desk() as desk:
+            yield desk if self.may(Role.APPROVER) else desk.for_reviewer()
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        notices = self.request.app.state.notices.take(self.request.state.token)
+        return HTMLResponse(
+            render(template, visit=self, notices=notices, form_token=form_token(self.request), **values), status
+        )
+
+    def tell(self, text: str, tone: str = "good", link: str | None = None) -> None:
+        """On the next page that they see. The tones are good, warn and bad."""
+        self.request.app.state.notices.leave(self.request.state.token, Notice(text, tone, link))
+
+    def redirect(self, path: str) -> Response:
+        return JSONResponse({"location": path}) if wants_json(self.request) else RedirectResponse(path, 303)
+
+
+def wants_json(request: Request) -> bool:
+    """Our script sends forms this way, so that a refusal leaves what was typed on the screen."""
+    return request.headers.get("accept") == "application/json"
+
+
+def download(content: bytes, name: str, media_type: str = "application/octet-stream") -> Response:
+    """Saved, never shown: a browser must not run anything in a file that others wrote."""
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(one_line(name), safe='', errors='replace')}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    return Response(content, headers=headers, media_type=media_type)
+
+
+async def _checked_form(request: Request) -> FormData:
+    if request.method in READS:
+        return FormData()
+    form = await request.form(max_files=0, max_fields=MOST_FIELDS)
+    if not secrets.compare_digest(str(form.get("form_token", "")).encode(), form_token(request).encode()):
+        raise HTTPException(403, "This form is out of date, or is not ours. Open the page again.")
+    return form
+
+
+def _anyone(request: Request, form: Annotated[FormData, Depends(_checked_form)]) -> Visit:
+    site: Site = request.app.state.site
+    with site.store.reading() as db:
+        if site.is_public or accounts.exist(db):
+            account = holder_of(db, request.state.token)
+            name, role = (account.name, Role(account.role)) if account else ("", None)
+            return Visit(request, site, form, name, role, has_accounts=True)
+    # With no accounts the site is this machine's alone, and takes a person's word for their name.
+    if typed := one_line(str(form.get("by", "")))[:LONGEST_NAME]:
+        request.state.typed_name = typed
+    name = typed or one_line(unquote(request.cookies.get("recon_name", "")))[:LONGEST_NAME]
+    return Visit(request, site, form, name, Role.APPROVER, has_accounts=False)
+
+
+Anyone = Annotated[Visit, Depends(_anyone)]
+
+
+def at_least(role: Role) -> Any:
+    async def admit(visit: Anyone) -> Visit:
+        changes_something = visit.request.method not in READS
+        if visit.role is None or (changes_something and not visit.name):
+            raise SignInNeeded
+        needed = Role.REVIEWER if changes_something and role == Role.VIEWER else role
+        if not visit.may(needed):
+            raise HTTPException(403, f"This takes the role of {needed}, and yours is {visit.role}.")
+        return visit
+
+    return Depends(admit)
+
+
+Viewer = Annotated[Visit, at_least(Role.VIEWER)]
+Reviewer = Annotated[Visit, at_least(Role.REVIEWER)]
+Approver = Annotated[Visit, at_least(Role.APPROVER)]

@@ -1,0 +1,54 @@
+"""The review site in this process, and a visitor who keeps cookies and sends forms as a browser does."""
+
+import html
+import re
+from contextlib import closing, contextmanager
+
+from fastapi.testclient import TestClient
+
+from recon.store import Store
+from recon.web.app import make_app
+from recon.web.site import Site
+
+
+@contextmanager
+def open_site(shipper, names=()):
+    with Store.open(shipper.workspace) as store, closing(Site(shipper.workspace, store, names)) as site:
+        yield make_app(site)
+
+
+def text_of(response):
+    """What a person reads in the page's main part."""
+    main = response.text.partition("<main")[2].partition(">")[2].partition("</main>")[0]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", main)).split())
+
+
+def fields_of(response, action):
+    """The hidden fields of the first form that posts there."""
+    form = re.search(rf'<form[^>]*action="{re.escape(action)}".*?</form>', response.text, re.S)
+    assert form, f"The page has no form for {action}."
+    fields = {}
+    for name, value in re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', form[0]):
+        fields.setdefault(name, []).append(html.unescape(value))
+    return fields
+
+
+class Visitor:
+    def __init__(self, app, address="http://localhost"):
+        self.client = TestClient(app, base_url=address)
+
+    def get(self, path, **query):
+        return self.client.get(path, params=query or None)
+
+    def read(self, path, **query):
+        response = self.get(path, **query)
+        assert response.status_code == 200, response.text
+        return text_of(response)
+
+    def post(self, path, **fields):
+        token = fields_of(self.get("/sign-in"), "/sign-in")["form_token"]
+        return self.client.post(path, data={"form_token": token} | fields)
+
+    def submit(self, page, action, **typed):
+        """A form of a page that was opened earlier."""
+        return self.client.post(action, data=fields_of(page, action) | typed)
