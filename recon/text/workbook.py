@@ -18,6 +18,7 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_ROWS = 1_048_576  # Excel's own
 
 _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _PADDED = re.compile(r"0{2,}(?:\\?[- ]0+)*")
 
 
@@ -84,4 +85,6 @@ def _number(value: float, number_format: str) -> str:
         return f"{number.scaleb(2):f}%"
     if _PADDED.fullmatch(number_format) and number >= 0 and number == int(number):
         return str(int(number)).zfill(number_format.count("0"))
-    return f"{round(number, 12).normalize() + 0:f}"
+    text = f"{round(number, 12).normalize() + 0:f}"
+    # Typed as text, 1.234 could mean a thousand and more. A number cell is in no such doubt, and 1.2340 shows it.
+    return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text

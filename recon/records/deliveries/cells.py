@@ -15,6 +15,7 @@ from recon.text.dates import AmbiguousDate, parse_date
 from recon.text.headers import fold
 from recon.text.numbers import AmbiguousNumber, currency_in, parse_number
 
+_DECIMALS = 8
 _NO_DATE = re.compile(r"[0\W]+|(?:1899-12-3\d|1900-01-0[01]|0001-01-01|9999-12-31|0?[01]\W0?[01]\W1900)\b.*")
 _WITH_UNIT = re.compile(r"(.*\d)\s*([^\W\d]+)\.?")
 _EXPONENTIAL = re.compile(r"\d(?:[.,](\d{1,15}))?E([+-]\d\d?)", re.IGNORECASE)
@@ -100,15 +101,15 @@ class CellReader:
             text, unit = own[1], own_unit
         elif unit is None and not is_blank(unit_name):
             return Fault(f"the unit {unit_name[:60]!r} of {column} is not known", "Correct it, or leave it blank.")
-        # In a workbook with decimal commas, 1.250 may be a number cell or typed text.
-        typed_commas = self._style.is_workbook and self._style.decimal_mark == "," and "," not in text
         try:
-            amount = parse_number(text, None if typed_commas else self._style.decimal_mark)
+            amount = parse_number(text, self._style.decimal_mark)
         except AmbiguousNumber:
             return Fault(f"{column} {cell!r} could have a decimal or a thousands mark", "Write it as 1250 or 1.25.")
         amount = _exponential(text) if amount is None else amount
         if amount is None or not 0 <= amount < 10**12:
             return Fault(f"{column} {cell[:60]!r} is not a number of 0 or more", "Correct it, or leave it blank.")
+        if int(amount.as_tuple().exponent) < -_DECIMALS:
+            amount = round(amount, _DECIMALS)  # a float's 10.000000000000002 would be charged as 11
         if column == "wait_minutes" and unit is None and amount % 1:
             return Fault(f"a wait of {cell} could be in hours", "End its header in (hours) or (minutes).")
         if amount == 0 and column == "quoted_total":

@@ -79,7 +79,8 @@ def _read(segments: Sequence[Segment]) -> tuple[dict[str, str], list[tuple[str, 
             case "N4" if party:
                 stated = {party: segment[3]}
             case "AT8" if segment[1] in ("G", "N", ""):  # gross or net, not billed
-                stated = {"weight": segment[3], "weight_unit": segment[2]}
+                # X12 has no thousands mark; more zeros keep 1.250 from looking as if it had.
+                stated = {"weight": segment[3] + "000" * ("." in segment[3]), "weight_unit": segment[2]}
             case "AT7" if segment[1]:
                 day = x12_date(segment[5])
                 events.append((date.isoformat(day) if day else segment[5], segment[6], segment[1]))

@@ -43,7 +43,6 @@ class Style:
     postcode_digits: int | None  # None: nothing tells whether a short one has lost a zero
     zero_quote_is_blank: bool | None  # None: nothing tells
     zeroless: list[str]  # the reference columns in which nothing starts with a zero
-    is_workbook: bool
     fewest_cells: int  # a row outside these two has cells in the wrong columns
     most_cells: int | None
 
@@ -57,7 +56,6 @@ def style_of(kinds: Kinds, width: int, delimiter: str | None, settings: FileSett
         postcode_digits=_postcode_digits(list(_of(kinds, POSTCODES)), settings, american),
         zero_quote_is_blank=_zero_quote_is_blank(list(_of(kinds, ["quoted_total"])), settings),
         zeroless=[name for name in REFERENCES if not any(_is_padded(kind.example) for kind in _of(kinds, [name]))],
-        is_workbook=delimiter is None,
         fewest_cells=fewest,
         most_cells=most,
     )
@@ -114,8 +112,7 @@ def _decimal_mark(measures: list[Kind], delimiter: str | None, settings: FileSet
     if mark := _prevailing(votes):
         return mark
     only_points = "," not in votes and not any("," in number for number, _ in doubtful)
-    # A workbook's numbers reach us with a point, whatever its owner sees.
-    if only_points and (delimiter is None or (delimiter == "," and not settings.decimal_mark)):
+    if only_points and delimiter == "," and not settings.decimal_mark:
         return "."
     if settings.decimal_mark or not doubtful:
         return settings.decimal_mark

@@ -10,6 +10,7 @@ import pytest
         ("Weight (oz)", "24", "weight", Decimal("1.5")),
         ("weight", "2.773E+03", "weight", 2773),
         ("weight", "2E+01", "weight", 20),
+        ("weight", "10.000000000000002", "weight", 10),
         ("weight", "３７．６", "weight", Decimal("37.6")),
         ("certified_weight", "0", "certified_weight", None),
         ("wait_minutes", "2:30", "wait_minutes", 150),

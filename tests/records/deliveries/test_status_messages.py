@@ -15,7 +15,7 @@ def test_a_status_message_is_a_delivery_record(records):
     shipment = records.one(message("L11*B1*BM", *places, UNLOADED, PICKED_UP, "AT8*G*L*1.250*2"), reference="B1")
     assert (shipment.tracking, shipment.carrier, shipment.status) == ("T1", "NWFL", "delivered")
     assert (shipment.ship_date, shipment.delivered_date) == (date(2026, 10, 1), date(2026, 10, 5))
-    assert (shipment.origin, shipment.destination, str(shipment.weight)) == ("60632", "07114", "1.250")
+    assert (shipment.origin, shipment.destination, shipment.weight * 4) == ("60632", "07114", 5)
     assert "accessorials" not in shipment.columns
 
 

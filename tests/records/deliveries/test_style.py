@@ -1,6 +1,8 @@
+import io
 from datetime import date
 from decimal import Decimal
 
+import openpyxl
 import pytest
 
 EUROPEAN = {"NWFL": {"kg", "EUR"}}
@@ -45,6 +47,15 @@ def test_a_number_in_doubt_stops_the_run_until_the_mark_is_set(records, content)
 
 def test_between_commas_a_point_is_a_decimal_point(records):
     assert records.one("tracking,weight\nT1,1.250\n").weight == Decimal("1.25")
+
+
+@pytest.mark.parametrize(("cell", "weight"), [(1.234, Decimal("1.234")), ("1.234", 1234)])
+def test_in_a_workbook_the_mark_applies_to_text_and_never_to_number_cells(records, cell, weight):
+    book = openpyxl.Workbook()
+    book.active.append(["tracking", "weight"])
+    book.active.append(["T1", cell])
+    book.save(content := io.BytesIO())
+    assert records.one(content.getvalue(), decimal_mark=",").weight == weight
 
 
 def test_one_slip_does_not_put_a_files_numbers_in_doubt(records):
