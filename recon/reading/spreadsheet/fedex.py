@@ -1,5 +1,6 @@
 """FedEx Billing Online: a row for each shipment, with its charges in pairs of identically named columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recon.domain.invoice import DISCOUNT, LINEHAUL, Charge, Invoice
@@ -59,7 +60,10 @@ def read_fedex(sheet: Sheet) -> list[Invoice]:
 
 
 def _columns(export: Export) -> _Columns:
-    labels = export.every(*_LABELS)
+    amounts = export.every(*_AMOUNTS)
+    labels: Sequence[int | None] = export.every(*_LABELS)
+    if len(labels) != len(amounts):  # someone removed a column, so only a label's place tells whose it is
+        labels = [amount - 1 if amount - 1 in labels else None for amount in amounts]
     return _Columns(
         tracking=export.at("Express or Ground Tracking ID", "Air Waybill Number"),
         prefix=export.at("Ground Tracking ID Prefix"),
@@ -67,7 +71,7 @@ def _columns(export: Export) -> _Columns:
         net=export.at("Net Charge Amount", "Air Waybill Total Amount"),
         weight=export.at("Rated Weight Amount"),
         service=export.at("Service Type", "Svc Pkg Label"),
-        pairs=[(amount - 1 if amount - 1 in labels else None, amount) for amount in export.every(*_AMOUNTS)],
+        pairs=list(zip(labels, amounts, strict=True)),
     )
 
 

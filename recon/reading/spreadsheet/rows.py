@@ -14,7 +14,7 @@ from recon.reading.spreadsheet.columns import ChargeColumn, Columns
 from recon.reading.spreadsheet.headings import column_of, is_total
 from recon.reading.vocabulary import kind_of
 from recon.text.numbers import is_number
-from recon.text.tables import Row
+from recon.text.tables import Row, fold
 
 _ONE_NUMBER = re.compile(r"(?=\D*\d)[\w/-]{1,40}")
 _LONG_NUMBER = re.compile(r"\d{3}")
@@ -63,7 +63,7 @@ def blocks_of(rows: Sequence[Row], columns: Columns, notation: Notation) -> list
             continue
         if number or block is None:
             carrier = row.cell(columns["carrier"]) or (block.carrier if block else "")
-            block = blocks.setdefault((carrier.casefold(), canonical(number or "")), Block(number, carrier))
+            block = blocks.setdefault((fold(carrier), canonical(number or "")), Block(number, carrier))
         block.doubts += doubts
         block.rows.append(row)
         block.shipments.add(references)

@@ -81,6 +81,12 @@ def test_a_fedex_shipment_that_misses_its_net_charge_is_in_doubt():
     assert "Line 2" in one(f"{FEDEX}\n20261102,9,45.00,0.00,77,40.00,35.00,Fuel Surcharge,5.00").doubts[0]
 
 
+def test_a_removed_fedex_column_does_not_shift_the_labels():
+    header = FEDEX.replace("Tracking ID Charge Description,", "", 1)
+    invoice = one(f"{header}\n20261102,9,35.00,0.00,77,40.00,35.00,-10.00,Fuel Surcharge,5.00")
+    assert charges(invoice)[1:] == [("77", None, "-10.00"), ("77", "fuel", "5.00")]
+
+
 def test_a_fedex_download_that_lacks_a_shipment_does_not_add_up():
     assert not one(f"{FEDEX}\n20261102,9,80.00,0.00,77,40.00,40.00").adds_up
 
