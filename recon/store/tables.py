@@ -222,8 +222,17 @@ class DisputeRow(SQLModel, table=True):
     needs_person: bool = False  # code will not send it again by itself
     reference: str | None = None  # the carrier's
     submitted_at: datetime | None = None
+    handed_over_at: datetime | None = None  # when a person said that its mail in the outbox was sent
+    polled_at: datetime | None = None
+
+    # What came of it.
+    answer: str | None = None  # the carrier's last word: "accepted", "rejected" or "credited"
     answered_at: datetime | None = None
-    recovered: int = Field(default=0, sa_type=BigInteger)
+    agreed: int | None = Field(default=None, sa_type=BigInteger)  # set if it was accepted only in part
+    pay_again: bool = False  # a person allows what it lost, even charges that were billed before
+    corrected: int = Field(default=0, sa_type=BigInteger)  # taken off by corrections of the invoice
+    recorded: int = Field(default=0, sa_type=BigInteger)  # what a person says has come back
+    recovered: int = Field(default=0, sa_type=BigInteger)  # by corrections, and by credits or as recorded
 
 
 class DecisionRow(SQLModel, table=True):
