@@ -84,7 +84,9 @@ def _exchange(client: anthropic.Anthropic, request: Json) -> tuple[Reply, str | 
 
 def _failure_of(error: anthropic.APIStatusError) -> CallFailed:
     status, said = error.status_code, str(error.api_message or "")[:200]
-    failure = CallFailed(f"The API answered {status}. {said}".strip(), request_id=error.request_id)
+    failure = CallFailed(
+        f"The API answered {status}{': ' if said else ''}{said.rstrip('.')}.", request_id=error.request_id
+    )
     if status in (401, 403):
         failure.why, failure.fatal = f"The API did not accept the key ({status}). Check ANTHROPIC_API_KEY.", True
     elif status == 402 or _is_spend_cap(error.error_code or said):

@@ -12,14 +12,14 @@ from recon.settings.section import Amount, ClockTime, Section, WebAddress
 class Budget(Section):
     """Per batch, but for the deadline, which is the whole run's."""
 
-    turns: int = Field(30, ge=0)  # requests to the model, retries included
-    tokens: int = Field(400_000, ge=0)
+    turns: int = Field(default=30, ge=0)  # requests to the model, retries included
+    tokens: int = Field(default=400_000, ge=0)
     cost_usd: Amount = Decimal("5.00")
-    turns_per_invoice: int = Field(8, ge=0)
+    turns_per_invoice: int = Field(default=8, ge=0)
     cost_per_invoice_usd: Amount = Decimal("0.50")
-    calls_per_tool: int = Field(12, ge=1)  # in one conversation
+    calls_per_tool: int = Field(default=12, ge=1)  # in one conversation
     deadline: ClockTime = time(5)
-    catch_up_hours: float = Field(4, gt=0, le=24)
+    catch_up_hours: float = Field(default=4, gt=0, le=24)
 
 
 class Price(Section):
@@ -29,7 +29,9 @@ class Price(Section):
     output: Amount
     cache_read: Amount
     cache_write: Amount
-    long_prompt_tokens: int | None = Field(None, gt=0)  # a longer prompt multiplies the call's price by the factor
+    long_prompt_tokens: int | None = Field(
+        default=None, gt=0
+    )  # a longer prompt multiplies the call's price by the factor
     long_prompt_factor: Amount = Decimal(1)
 
 
@@ -49,13 +51,15 @@ LIST_PRICES = {
 
 class Agent(Section):
     enabled: bool = False  # invoices leave the machine only when the user says so
-    model: str = Field("claude-sonnet-5-6", min_length=1)
+    model: str = Field(default="claude-sonnet-5-6", min_length=1)
     base_url: WebAddress | None = None
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
-    task_budget: int | None = Field(None, gt=0)  # tokens for one conversation: advice to the model, never a limit
-    max_output_tokens: int = Field(16_000, ge=1024)  # in one reply, thinking included
-    seconds_per_call: float = Field(180, gt=0, le=3600)
-    retries: int = Field(2, ge=0, le=10)
+    task_budget: int | None = Field(
+        default=None, gt=0
+    )  # tokens for one conversation: advice to the model, never a limit
+    max_output_tokens: int = Field(default=16_000, ge=1024)  # in one reply, thinking included
+    seconds_per_call: float = Field(default=180, gt=0, le=3600)
+    retries: int = Field(default=2, ge=0, le=10)
     suggestions: bool = True
     prices: dict[str, Price] = Field(default_factory=dict)  # by model, over the list prices
 

@@ -1,0 +1,95 @@
+"""What a scripted model can do in one turn. It knows only what the request shows it, as a real one would."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from recon.agent.reply import Json
+from recon.evals.server import Move, Response
+
+_BYTES_PER_TOKEN = 3
+_LINE = re.compile(r"^L(\d+) (.*)$", re.MULTILINE)
+
+
+def reply(*blocks: Json, stop_reason: str = "tool_use", **usage: int) -> Move:
+    """Its usage follows the size of the request and the reply, so a prompt that grows shows in the cost."""
+
+    def move(request: Json) -> Response:
+        turn = len(request["messages"])
+        content = [{"type": "thinking", "thinking": "", "signature": f"signed-{turn}"}] + [
+            block | ({"id": f"toolu_{turn}_{index}"} if block["type"] == "tool_use" else {})
+            for index, block in enumerate(blocks)
+        ]
+        counted = {"input_tokens": _tokens(request), "output_tokens": _tokens(content)} | usage
+        message = {"id": f"msg_{turn}", "type": "message", "role": "assistant", "model": request["model"]}
+        return Response(message | {"content": content, "stop_reason": stop_reason, "usage": counted})
+
+    return move
+
+
+def tool(name: str, **arguments: Any) -> Json:
+    return {"type": "tool_use", "name": name, "input": {"reason": "The script says so.", **arguments}}
+
+
+def call(name: str, **arguments: Any) -> Move:
+    return reply(tool(name, **arguments))
+
+
+def say(text: str, stop_reason: str = "end_turn") -> Move:
+    return reply({"type": "text", "text": text}, stop_reason=stop_reason)
+
+
+def error(status: int, kind: str, *, code: str | None = None, retry_after: int | None = None) -> Move:
+    details = {"details": {"error_code": code}} if code else {}
+    body = {"type": "error", "error": {"type": kind, "message": kind.replace("_", " ").capitalize(), **details}}
+    return always(Response(body, status, {} if retry_after is None else {"retry-after": str(retry_after)}))
+
+
+def always(response: Response) -> Move:
+    return lambda request: response
+
+
+def submit(tamper: Callable[[Json], object] = lambda invoice: None, *also: Json, stop_reason: str = "tool_use") -> Move:
+    """The right reading of one of the evals' invoices, after `tamper` has had its way with it."""
+
+    def move(request: Json) -> Response:
+        invoice = _reading(_lines_shown(request))
+        tamper(invoice)
+        return reply(tool("submit_reading", invoices=[invoice]), *also, stop_reason=stop_reason)(request)
+
+    return move
+
+
+def _lines_shown(request: Json) -> dict[int, list[str]]:
+    said = [message["content"] for message in request["messages"] if message["role"] == "user"]
+    texts = [part if isinstance(part, str) else "\n".join(str(block["content"]) for block in part) for part in said]
+    found = {int(number): re.split(r" ?\[\d+\] ", rest)[1:] for number, rest in _LINE.findall("\n".join(texts))}
+    return dict(sorted(found.items()))
+
+
+def _reading(lines: dict[int, list[str]]) -> Json:
+    def cited(label: str) -> Json:
+        number, cells = next((number, cells) for number, cells in lines.items() if cells[0].startswith(label))
+        return {"line": number, "text": cells[-1].split()[-1]}
+
+    total = cited("Invoice total")
+    shipments: list[Json] = []
+    for number, cells in lines.items():
+        if cells[0].startswith("EH"):
+            shipments.append({"reference": {"line": number, "text": cells[0]}, "charges": []})
+        if shipments and number < total["line"] and cells[0] != "Shipment total":
+            shipments[-1]["charges"].append({"line": number, "description": cells[-2], "amount": cells[-1]})
+    return {
+        "first_page": 1,
+        "carrier": {"line": 1, "text": lines[1][0]},
+        "number": cited("Invoice no"),
+        "invoice_date": cited("Invoice date"),
+        "due_date": None,
+        "total": total,
+        "shipments": shipments,
+    }
+
+
+def _tokens(value: object) -> int:
+    return len(json.dumps(value)) // _BYTES_PER_TOKEN
