@@ -139,7 +139,9 @@ class Survey:
 def _shape(column: str) -> pl.Expr:
     cell = pl.col(column)
     if column in DATES:
-        return cell.str.replace(_TIME_OF_DAY, "${1}1:00").str.replace(r"^(\d{5})[.,]\d+$", "${1}")
+        is_iso = cell.str.contains(r"^20\d\d-\d\d-\d\d$") & cell.str.to_date("%Y-%m-%d", strict=False).is_not_null()
+        day = cell.str.replace(_TIME_OF_DAY, "${1}1:00").str.replace(r"^(\d{5})[.,]\d+$", "${1}")
+        return pl.when(is_iso).then(pl.lit("2000-01-01")).otherwise(day)
     if column in ("cells", "status", "carrier"):
         return cell
     if column in REFERENCES:

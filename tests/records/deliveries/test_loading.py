@@ -44,6 +44,11 @@ def test_an_empty_file_and_a_row_without_a_reference_are_only_reported(records):
     ]
 
 
+def test_an_impossible_date_is_reported_among_sound_ones(records):
+    index = records.open("tracking,ship_date\nT1,2026-02-28\nT2,2026-02-29\nT3,2026-03-01\n")
+    assert [problem.line for problem in index.problems] == [3]
+
+
 def test_a_carrier_called_total_is_not_a_total_row(records):
     assert records.open("carrier,tracking\nTotal Logistics,T1\nTotal,2\n").count == 1
 
