@@ -5,9 +5,9 @@ import pytest
 from hypothesis import settings
 
 from recon.disputes import sender
-from recon.store import Store
+from recon.store import Store, engine
 from tests.support.portal import FakePortal
-from tests.support.quick import ReadersInProcess
+from tests.support.quick import ReadersInProcess, sharing_compiled_sql
 from tests.support.shipper import Shipper
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -21,6 +21,13 @@ def _nothing_from_the_environment():
         for name in list(os.environ):
             if name.startswith(("ANTHROPIC_", "RECON_", "OTEL_")) and not name.startswith("RECON_TEST_"):
                 patch.delenv(name)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _compile_sql_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "create_engine", sharing_compiled_sql(engine.create_engine))
         yield
 
 

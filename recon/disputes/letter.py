@@ -49,10 +49,8 @@ def _lines(row: InvoiceRow, claimed: list[dict[str, Any]], carrier: str, claiman
     for finding in claimed:
         shipped = f", shipped {finding['ship_date']}" if finding["ship_date"] else ""
         about = f"Shipment {finding['reference']}{shipped}" if finding["reference"] else "The invoice as a whole"
-        billed, expected, over = (pretty(Decimal(finding[name])) for name in ("billed", "expected", "overcharge"))
         yield ""
-        yield f"{about}: {finding['kind'].replace('_', ' ')}"
-        yield f"Billed {billed}, expected {expected}, disputed {over}."
+        yield f"{about}: {finding['kind'].replace('_', ' ')}, {pretty(Decimal(finding['overcharge']))} disputed"
         yield finding["why"]
     found = add(Decimal(finding["overcharge"]) for finding in claimed) + tax
     if tax:

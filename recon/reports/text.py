@@ -102,11 +102,8 @@ def invoice_in_words(line: dict[str, Any]) -> Iterator[str]:
         outcome = f"escalated: {line['reason'].replace('_', ' ')}"
     yield one_line(f"{line['key']}  {total}  {outcome}  [{line['file']}]")
     told = [line["detail"], line["question"], (line["dispute"] or {}).get("problem")]
-    told += [
-        f"{each['reference'] or 'Invoice'}, {each['kind'].replace('_', ' ')}: billed {each['billed']}, "
-        f"expected {each['expected']}. {each['why']}"
-        for each in line["findings"]
-    ]
+    for finding in line["findings"]:
+        told.append(f"{finding['reference'] or 'Invoice'}, {finding['kind'].replace('_', ' ')}: {finding['why']}")
     if line["resolution"]:
         told.append(f"A person's decision: {line['resolution']}.")
     if line["replaced_by"]:

@@ -19,7 +19,7 @@ def drafts(db: Session, carriers: Carriers) -> Iterator[tuple[str, str]]:
             currencies[invoice.carrier] = invoice.currency
     for name, currency in currencies.items():
         yield (
-            f"No contract names {one_line(name)}. Complete this as a file in data/contracts/:",
+            f"No contract names {one_line(name)}: complete this as a file in data/contracts/:",
             draft_contract(name, currency),
         )
 

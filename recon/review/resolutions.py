@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from functools import partial
 
-from recon.audit import as_billed, billed_before
+from recon.audit import billed_before
 from recon.disputes.gate import is_unsent, withdraw
 from recon.domain.decision import Decision, Status
 from recon.domain.dispute import State
@@ -16,7 +16,7 @@ from recon.review.amounts import check_amount, overcharging
 from recon.review.desk import Case, Desk, Ruling
 from recon.settle.record import record
 from recon.settle.repeats import find_repeats, settled_twin
-from recon.store import decisions, disputes, ledger, readings
+from recon.store import disputes, ledger, readings
 
 
 def accept(desk: Desk, ruling: Ruling, *, pay_again: bool = False) -> Case:
@@ -96,8 +96,7 @@ def _settle(desk: Desk, case: Case, amount: Decimal, pay_again: bool) -> None:
             "or mark it as replacing that one."
         )
 
-    taught = decisions.charge_names(db, row.carrier_id or "")
-    billings = as_billed(invoice, carriers.get(row.carrier_id), desk.settler.deliveries_for(row), taught=taught)
+    billings = desk.settler.as_billed(db, row, invoice)
     again = billed_before(billings, partial(ledger.elsewhere, db, [row, *repeats.corrects])) if row.carrier_id else []
     if add(repeat.amount for repeat in again) > amount and not pay_again:
         told = " ".join(str(repeat) for repeat in again[:5])

@@ -1,6 +1,5 @@
 """Escalations that only wait for a delivery record or a contract are tried again once those have changed."""
 
-from recon.audit import as_billed
 from recon.domain.decision import Reason
 from recon.run.night import Night
 from recon.settle.repeats import settled_twin
@@ -29,11 +28,10 @@ def retry_waiting(night: Night, batch_id: str | None) -> None:
 
 def _adopt_accepted(night: Night) -> None:
     """An invoice accepted before its carrier had a contract joins that carrier's ledger, so that repeats are caught."""
-    evidence = night.settler.evidence
     with night.store.writing() as db:
         for row in invoices.accepted_without_carrier(db):
-            carrier = evidence.carriers.named_on(readings.header_of(row))
+            carrier = night.settler.evidence.carriers.named_on(readings.header_of(row))
             if carrier and not settled_twin(db, row, carrier.id):
                 row.carrier_id = carrier.id
                 ledger.drop(db, row)
-                ledger.add(db, row, as_billed(readings.invoice_of(db, row), carrier, evidence.deliveries))
+                ledger.add(db, row, night.settler.as_billed(db, row, readings.invoice_of(db, row)))

@@ -14,7 +14,7 @@ from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.channels import Channels
 from recon.disputes.gate import Gate, is_unsent, withdraw
 from recon.domain.contract import Carrier
-from recon.domain.decision import Decision, Status
+from recon.domain.decision import Billing, Decision, Status
 from recon.domain.dispute import State
 from recon.domain.invoice import Invoice
 from recon.domain.money import from_minor, pretty, to_minor
@@ -84,6 +84,11 @@ class Settler:
                 seen.add(found)
                 heapq.heappush(waiting, found)
 
+    def as_billed(self, db: Session, row: InvoiceRow, invoice: Invoice) -> tuple[Billing, ...]:
+        """The ledger entries of an invoice that is allowed without an audit."""
+        carrier, taught = self.evidence.carriers.get(row.carrier_id), decisions.charge_names(db, row.carrier_id or "")
+        return as_billed(invoice, carrier, self.deliveries_for(row), taught=taught)
+
     def deliveries_for(self, row: InvoiceRow) -> Deliveries:
         return Linked(self.evidence.deliveries, row.links) if row.links else self.evidence.deliveries
 
@@ -142,12 +147,13 @@ class Settler:
         if repeats.duplicate_of:
             return [outcome.duplicate(priced, row, repeats.duplicate_of)]
         if history:
-            return [Decision(priced, Status.MATCHED, billings=as_billed(invoice, carrier, self.deliveries_for(row)))]
+            return [Decision(priced, Status.MATCHED, billings=self.as_billed(db, row, invoice))]
         in_place = [each for each in (row, *repeats.corrects) if each.place]
         return audit(
             invoice, carrier, self.deliveries_for(row), partial(ledger.history, db, carrier.id, in_place),
             self.gate.settings.limits, taught=decisions.charge_names(db, carrier.id),
             may_split=row.place is None and row.printed_total is None,
+            printed_total=None if row.printed_total is None else from_minor(row.printed_total),
         )  # fmt: skip
 
 

@@ -66,9 +66,11 @@ class Evidence(ExitStack):
         carriers = self._contracts[0]
         names = {carrier.id: carrier.names for carrier in carriers}
         units = {c.id: {unit for each in c.contracts for unit in (each.weight_unit, each.currency)} for c in carriers}
+        terms = (terms for c in carriers for each in c.contracts for terms in (each.terms, *each.services.values()))
+        kinds = {kind for each in terms for kind in each.accessorials}
         index = open_deliveries(
             workspace.deliveries, workspace.root, workspace.checkpoints / "index", workspace.settings.deliveries,
-            names, keep=self._keep_index, carrier_units=units,
+            names, keep=self._keep_index, carrier_units=units, charge_kinds=kinds,
         )  # fmt: skip
         return self.enter_context(index)
 

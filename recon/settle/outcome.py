@@ -77,7 +77,7 @@ def unknown_carrier(invoice: Invoice) -> Decision:
     if not invoice.carrier:
         detail = "No carrier with a contract is named on it."
         return escalation(invoice, Reason.UNKNOWN_CARRIER, detail, "No carrier's name was found")
-    detail = f"No contract names {invoice.carrier}. Add one, or add this name to a contract's aliases."
+    detail = f"No contract names {invoice.carrier}: add one, or add this name to a contract's aliases."
     return escalation(invoice, Reason.UNKNOWN_CARRIER, detail, f"No contract for {invoice.carrier}")
 
 

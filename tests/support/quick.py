@@ -19,3 +19,17 @@ class ReadersInProcess(AbstractContextManager):
             if should_stop():
                 return
             yield tag, read_bytes(content, name, self._hints)
+
+
+def sharing_compiled_sql(create_engine):
+    """Each engine compiles its statements afresh, which takes longer than a small night does."""
+    dialects, compiled = {}, {}
+
+    def create(*arguments, **options):
+        engine = create_engine(*arguments, **options)
+        if engine.dialect.name == "sqlite":
+            engine.dialect = dialects.setdefault(tuple(options), engine.dialect)  # part of the cache's key
+            engine.update_execution_options(compiled_cache=compiled)
+        return engine
+
+    return create
