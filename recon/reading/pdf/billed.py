@@ -7,11 +7,13 @@ from itertools import accumulate
 from recon.domain.invoice import ACCESSORIALS, BUILT_IN_KINDS, DISCOUNT, FUEL, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
 from recon.reading.pdf.entries import CHARGES, Entry
+from recon.reading.pdf.rows import Cell
 from recon.reading.pdf.shipments import OF_ANY_LEVEL, Division
 from recon.reading.pdf.sums import sums_of_groups
 from recon.reading.vocabulary import Role
 
 _LONGEST_SUMMARY = 60
+_WIDEST_ROW = 7  # amounts
 
 
 def billed_charges(division: Division) -> Iterator[list[Entry]]:
@@ -89,6 +91,7 @@ def _repeats(detail: list[Entry], outer: list[Entry]) -> Iterator[set[Entry]]:
 def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[str]:
     several = len({shipment.mark.value for shipment in division.shipments}) > 1
     billed = set(charges)
+    used = {entry.cell for entry in division.entries if entry in billed or entry.role not in CHARGES}
     loose = OF_ANY_LEVEL if several else BUILT_IN_KINDS if not division.owners else (*OF_ANY_LEVEL, FUEL, *ACCESSORIALS)
     for entry in charges:
         if not entry.amount:
@@ -97,7 +100,7 @@ def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[s
             yield f"The amount {entry.amount} on page {entry.row.page.number} has no description."
         elif entry.kind and entry.kind not in loose and entry not in division.owners:
             yield f"{entry.description} {entry.amount} belongs to no shipment."
-        elif len(entry.row.amounts) > 2 and entry.wording and _is_sum_of_its_row(entry):
+        elif len(entry.row.amounts) > 2 and entry.wording and _is_sum_of_its_row(entry, used):
             yield f"{entry.description} {entry.amount} is the sum of amounts beside it whose headings are not known."
     if not any(entry.kind == TAX and entry.amount for entry in charges) and any(
         entry.kind == LINEHAUL for entry in charges
@@ -110,9 +113,12 @@ def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[s
                 return
 
 
-def _is_sum_of_its_row(entry: Entry) -> bool:
-    amounts = [cell.amount for cell in entry.row.amounts[: entry.row.amounts.index(entry.cell)] if cell.amount]
-    return any(
-        add(amounts[start:]) == entry.amount and any(amount * amounts[start] > 0 for amount in amounts[start + 1 :])
-        for start in range(len(amounts) - 1)
-    )
+def _is_sum_of_its_row(entry: Entry, billed: set[Cell]) -> bool:
+    """A gross less a discount is the same charge, and so is a price. Any other reckoning hides several charges."""
+    beside = [cell.amount for cell in entry.row.amounts[-_WIDEST_ROW:] if cell.amount and cell not in billed]
+    if len(beside) == 2:
+        return abs(beside[0]) + abs(beside[1]) == abs(entry.amount) and beside[0] * beside[1] > 0
+    reached = {(ZERO, 0)}
+    for amount in beside if len(beside) > 2 else ():
+        reached |= {(sum_ + sign * amount, count + 1) for sum_, count in reached for sign in (1, -1)}
+    return any(sum_ == entry.amount and (count > 2 or (count == 2 and abs(sum_) > max(map(abs, beside)))) for sum_, count in reached)

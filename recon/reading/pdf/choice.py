@@ -102,11 +102,11 @@ def _may_replace(lines: Lines, failed: Lines) -> bool:
     """When likelier references fail, fewer will do only if each has a linehaul: packages under one bill of lading."""
     if not failed.family or not (failed.family.is_plainly_labelled or failed.family.known >= 0.5):
         return True
-    if len(set(lines.references.values())) >= len({mark.value for mark in failed.family.marks}):
-        return True
-    return all(
-        any(entry.kind == LINEHAUL for entry in each.charges) for each in lines.division.shipments if each.charges
-    )
+    references = set(lines.references.values())
+    carried = {canonical(owner.mark.value) for entry, owner in lines.division.owners.items() if entry.kind == LINEHAUL}
+    most = len({mark.value for mark in failed.family.marks})
+    is_part = set(lines.family.marks if lines.family else ()) < set(failed.family.marks)
+    return references == carried or len(references) >= most or (is_part and 2 * len(references) == most)
 
 
 def _likeliest(candidates: list[Lines]) -> Lines:
@@ -143,7 +143,9 @@ def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lin
                 passed.append(((late_linehauls(lines.division), torn_blocks(lines.division, rows)), lines))
         if passed:
             oddness, best = min(passed, key=lambda each: sum(each[0]))
-            rivals = (other for odd, other in passed if sum(odd) == sum(oddness) and other.references != best.references)
+            rivals = (
+                other for odd, other in passed if sum(odd) == sum(oddness) and other.references != best.references
+            )
             if len({mark.value for mark in family.marks}) > 1 and (all(oddness) or any(rivals)):
                 return _ambiguous(best, "The charges could be shared among the shipments in two ways.")
             return best

@@ -22,6 +22,8 @@ _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d{3})|[A-Z][/.][A-Z]|[^\W\d
 _ONLY_A_MEASURE = re.compile(
     r"[\d.,\s]+(?:lbs?|kgs?|mi|km|pcs|stk)\.?|\w{3}\.? \d\d?,? \d{4}|\d\d?[ -]\w{3,9}[ -]\d+", re.I
 )
+_REFERENCE = re.compile(r"(?<![\w.,/-])(?:\d{4}(?: \d{2,4}){2,}|(?=(?:[A-Z/-]*\d){6})[A-Z\d][A-Z\d/-]+)(?![\w/-]|[.,]\d)")
+_OF_A_REFERENCE = frozenset({"tracking", "shipment", "bol", "order", "reference", "number"})
 _SENTENCE = 9  # words
 
 
@@ -58,13 +60,40 @@ def entries_of(rows: list[Row], way: Way) -> list[Entry]:
             continue
         for run in _runs(row, way):
             entries.extend(_run_entries(rows, row, run, way))
+    return _with_sums_lowered(entries) if grids else entries
+
+
+def _with_sums_lowered(entries: list[Entry]) -> list[Entry]:
+    """A row's sum may take in further charges listed under the row. It is read as if it stood after them."""
+    for place, entry in enumerate(entries):
+        if entry.role is not Role.SUBTOTAL or entry.wording:
+            continue
+        for end, more in enumerate(entries[place + 1 : place + 12], place + 1):
+            if more.role not in CHARGES or len(more.row.amounts) > 1 or not more.wording or more.cell.right > entry.cell.left:
+                break
+            entries[end - 1 : end + 1] = more, replace(entry, row=more.row)
     return entries
 
 
 def _entry(row: Row, cell: Cell, description: str, wording: Cell | None = None) -> Entry:
     assert cell.amount is not None
-    description = description.strip(" :-–")
+    description = _without_reference(description).strip(" :-–")
     return Entry(description, cell.amount, role_of(description), kind_of(description), row, cell, wording)
+
+
+def _without_reference(text: str) -> str:
+    """ "PRO 1234567: Freight" is "Freight"."""
+    number = _REFERENCE.search(text)
+    if not number:
+        return text
+    before = text[: number.start()].split()
+    for start in range(max(len(before) - 4, 0), len(before)):
+        says = meanings_of(" ".join(before[start:]))
+        if says and says <= _OF_A_REFERENCE and not role_of(text) is Role.SUBTOTAL:
+            before = before[:start]
+            break
+    rest = " ".join([*before, text[number.end() :].lstrip(" :,)/|-–")]).strip(" ,/|(-–")
+    return rest if _WORD.search(rest) else text
 
 
 def _is_wording(cell: Cell) -> bool:
@@ -154,7 +183,8 @@ def _wording(cells: list[Cell]) -> Cell | None:
             texts
             and texts[0].heading
             and texts[0].heading.says & _NOT_WORDING
-            and re.search(r"\d{3}", texts[0].text) and not _is_known(texts[0])
+            and re.search(r"\d{3}", texts[0].text)
+            and not _is_known(texts[0])
         ):
             return None
         return texts[0] if texts else None
@@ -274,8 +304,8 @@ def _grids(rows: list[Row]) -> set[tuple[Cell, ...]]:
         tuple(column.text for column in row.columns)
         for row in rows
         if len(kinds[row.columns]) == 1 and row.amounts
-        for cell in row.cells
-        if cell.heading and cell.is_text and _heads_wording(cell.heading) and names_a_charge(cell.text)
+        for cell in row.cells[: row.cells.index(row.amounts[0])]
+        if cell.heading and _heads_wording(cell.heading) and abs(cell.left - cell.heading.left) < 3 and names_a_charge(cell.text)
     }
     return {
         columns
@@ -295,6 +325,8 @@ def _is_in_grid(row: Row) -> bool:
         for cell in texts
     ):
         return False  # the sums at its foot
+    if any(_is_in_prose(row, cell) for cell in row.amounts if cell.joined):
+        return False
     if len(row.amounts) > 1:
         return any(map(_heads_charge, headed))
     if (

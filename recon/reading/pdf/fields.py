@@ -22,7 +22,9 @@ _MAY_HOLD_DATE = re.compile(
 )
 # "No.123", "PRO#123", "n°123", "Customer:2" and, from OCR, "LoadL123".
 _LABEL_END = re.compile(r"(?<=[:#°º])(?=\w)|(?<=[^\W\d]{2}\.)(?=[A-Z\d])|(?<=[a-z]{3})(?=[A-Z]*-?\d{4})")
-_QUANTITY = re.compile(r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/\w+)|\d{1,3}(?:,\d{3})+|[\d.,]+[.,]\d\d|\d+[.,]\d{1,4}", re.IGNORECASE)
+_QUANTITY = re.compile(
+    r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/\w+)|\d{1,3}(?:,\d{3})+|[\d.,]+[.,]\d\d|\d+[.,]\d{1,4}", re.IGNORECASE
+)
 _REMARK = re.compile(r"\s?\([^)]*\)")
 _CLAUSE_END = re.compile(r"[,;•·|]\s|(?:^|\s)[-–—/]\s(?=\S)|\d\S*\s(?=\D*$)|[(\[]")
 _PREFIX = re.compile(r"[A-Z]{1,4}")
@@ -111,7 +113,7 @@ def _label_from_around(field: Field, rows: list[Row], position: int) -> None:
         )
     ):
         found = beside_label, beside_says, beside.left, False
-    elif heading and heading.says & wanted and _stands_under(field, heading):
+    elif heading and heading.says & wanted and _stands_under(field, heading) and not _is_relabelled(field, rows, wanted):
         found = heading.text, heading.says, cell.left, True
     elif (
         (above := text_above(rows, row, cell))
@@ -136,6 +138,14 @@ def _label_from_around(field: Field, rows: list[Row], position: int) -> None:
             return
         field.value, field.alone = cell.text, True
     field.label, field.says, field.left, field.in_column = found
+
+
+def _is_relabelled(field: Field, rows: list[Row], wanted: Meanings) -> bool:
+    """Under a row of labels and its values there may be another such pair."""
+    if field.row.depth < 2 or field.row.amounts:
+        return False
+    says = meanings_of(text_above(rows, field.row, field.cell))
+    return bool(says & wanted) and UNKNOWN not in says
 
 
 def _stands_under(field: Field, heading: Cell) -> bool:

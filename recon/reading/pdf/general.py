@@ -34,7 +34,9 @@ def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
     families = families_of(fields, rows, number.value, hints.references)
     lines = read_lines(rows, families)
     charges = tuple(charges_of(lines, families, rows, hints.references))
-    title = title_of(rows, min((entry.row.index for entry in lines.division.entries if entry.role in CHARGES), default=len(rows)))
+    title = title_of(
+        rows, min((entry.row.index for entry in lines.division.entries if entry.role in CHARGES), default=len(rows))
+    )
     total, charged = lines.total, add(charge.amount for charge in charges)
     if total is not None and "credit_note" in title and "self_billed" not in title:
         total = -abs(total)

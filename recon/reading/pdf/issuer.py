@@ -10,13 +10,14 @@ from recon.reading.vocabulary import UNKNOWN, meanings_of
 from recon.reading.vocabulary.terms import tokens
 
 _PARTS = re.compile(
-    r"\s[-–—|•·●]\s|,\s(?!(?:inc|llc|ltd|l\.?p|co|s\.?[al])\b)|\s(?=\d{2})|\s(?=P\.?O\.? Box)", re.IGNORECASE
+    r"\s[-–—|•·●]\s|,\s(?!(?:inc|llc|ltd|l\.?p|co|s\.?[al])\b)|\s(?=\d{2})|\s(?=P\.?O\.? Box|IBAN\b|ACH\b)", re.IGNORECASE
 )
 _COMPANY = re.compile(
     r"\b(?:inc|llc|ltd|limited|corp|co|plc|gmbh|ag|kg|sarl|sas|s\.?[al]|b\.?v|n\.?v|lines|freight|transports?|trucking|logisti\w+"
     r"|express|spedition|carriers?|cargo|parcel|couriers?|transportes)\b",
     re.IGNORECASE,
 )
+_BANK = re.compile(r"\b(?:IBAN|ACH|ABA|BIC|SWIFT)\b")
 _ADDRESSEE = frozenset({"recipient", "other_number"})
 _HEAD_ROWS = 14
 _FOOT_ROWS = 8
@@ -44,7 +45,7 @@ def issuer_of(rows: list[Row], known_names: tuple[str, ...]) -> tuple[str | None
             [row for row in page[-_FOOT_ROWS:] if not row.amounts and row.middle > 0.8 * row.page.height]
         )
     ]
-    plain = [name for name, _ in names]
+    plain = [name for name, cell in names if not cell.has_digit or _COMPANY.search(name)]
     companies = [name for name in plain if _fold(name) in known or _COMPANY.search(name)]
     if (
         not stated
@@ -52,6 +53,8 @@ def issuer_of(rows: list[Row], known_names: tuple[str, ...]) -> tuple[str | None
         and not (companies and _fold(companies[0]) in known)
     ):
         companies = signed  # under a logo, the first name is often the customer's
+    if not stated and not companies:
+        companies = [name for name in _beside_bank_details(rows) if _fold(name) in known or _COMPANY.search(name)]
     found = [
         *stated,
         *(
@@ -64,6 +67,14 @@ def issuer_of(rows: list[Row], known_names: tuple[str, ...]) -> tuple[str | None
     if stated and companies and _fold(companies[0]) not in known:
         found = stated
     return (found[0], tuple(dict.fromkeys(name for name in found[1:] if name != found[0]))) if found else (None, ())
+
+
+def _beside_bank_details(rows: list[Row]) -> Iterator[str]:
+    for row in rows[-_HEAD_ROWS * 3 :]:
+        if bank := _BANK.search(row.text):
+            name = row.text[: bank.start()].rpartition(":")[2].strip(" ,-–|")
+            if _is_a_name(name):
+                yield name
 
 
 def _names(rows: list[Row]) -> Iterator[tuple[str, Cell]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from recon.domain.references import canonical
 from recon.reading.pdf.fields import Field
@@ -115,7 +116,10 @@ def _with_column(marks: list[Field], groups: dict[tuple[int, object], list[Field
         for (rank, _), others in groups.items()
         if rank == UNLABELLED
         for mark in others
-        if mark.alone and mark.says <= {UNKNOWN, "number"} and abs(mark.cell.left - first.cell.left) < 2 and shape_of(mark) == shape_of(first)
+        if mark.alone and not mark.says & {"related", "correction", "other_number"}
+        and (not mark.label or SequenceMatcher(None, mark.label, first.label).ratio() > 0.7)
+        and abs(mark.cell.left - first.cell.left) < 2
+        and shape_of(mark) == shape_of(first)
     ]
     return sorted([*marks, *more], key=lambda mark: mark.row.index) if more else []
 
@@ -124,7 +128,7 @@ def _parts(marks: list[Field]) -> Iterator[list[Field]]:
     """One label may head two kinds of number, such as a PRO with the bill of lading under it."""
     if len(marks) < 2:
         return
-    for key in (shape_of, lambda mark: round(mark.left / 30)):
+    for key in (lambda mark: mark.label, shape_of, lambda mark: round(mark.left / 30)):
         parts: dict[object, list[Field]] = {}
         for mark in marks:
             parts.setdefault(key(mark), []).append(mark)

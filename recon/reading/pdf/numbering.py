@@ -22,7 +22,8 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
     "carrier",
     "new",
 }
-_NOT_A_NUMBER = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|\d{5}(?:-\d{4})?|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?")
+_TITLE_ROWS = 6
+_NOT_A_NUMBER = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}(?:-\d{4})?|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +37,14 @@ class Number:
 
 
 def labelled_number(fields: list[Field]) -> Number:
-    ranked = [
-        (rank, field)
-        for field in fields
-        if not field.is_date and (rank := _rank(field)) is not None 
-    ]
+    ranked = [(rank, field) for field in fields if not field.is_date and (rank := _rank(field)) is not None]
     if not ranked:
         return Number()
     best = min(rank for rank, _ in ranked)
     found = [field for rank, field in ranked if rank == best]
     # A column of several invoice numbers lists older ones.
     listed = Counter(
-        field.cell.heading for field in {field.value: field for field in found}.values() if field.in_column
+        field.cell.heading for field in {field.value: field for field in found}.values() if field.in_column and field.row.amounts
     )
     found = [field for field in found if not (field.in_column and listed[field.cell.heading] > 1)]
     if not found:
@@ -59,6 +56,8 @@ def labelled_number(fields: list[Field]) -> Number:
 
 def _rank(field: Field) -> float | None:
     says = field.says
+    if says == {"related", "invoice"} and field.row.index < _TITLE_ROWS and field.cell.text.startswith(field.label):
+        return 4  # as a title, "original invoice" only says that this is no copy
     if not says & NAMES_THE_INVOICE or says - _MAY_GO_WITH - {UNKNOWN} or len(field.value) > 40:
         return None
     if "number" not in says and (len(field.value) < 3 or "date" in says):

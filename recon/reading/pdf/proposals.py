@@ -83,7 +83,11 @@ def _with_sums_found(entries: list[Entry], forward: bool) -> list[Entry]:
             restated = entry.role is Role.CHARGE_OR_SUM and entry.kind and entry.amount == by_kind.get(entry.kind)
             if carried or restated:
                 entry = replace(entry, role=Role.CARRIED if carried else Role.ASIDE)
-            elif _may_be_sum(entry) and entry.kind != TAX and (entry.amount in (so_far, since_total) or _ends_a_run(entry, charges)):
+            elif (
+                _may_be_sum(entry)
+                and entry.kind != TAX
+                and (entry.amount in (so_far, since_total) or _ends_a_run(entry, charges))
+            ):
                 entry = replace(entry, role=Role.SUBTOTAL)
             else:
                 charges.append(entry)

@@ -122,7 +122,9 @@ def _before_the_summary(lines: list[Entry], earlier: list[Shipment], rows: list[
             continue
         if before and entry.row is not before.row and not (position < closed < len(lines)):
             apart = summed or _stands_apart(entry, before, charged[-60:], rows)
-            if (entry.amount == so_far and (apart or (count > 1 and entry.kind == LINEHAUL))) or (apart and entry.kind in OF_ANY_LEVEL):
+            if (entry.amount == so_far and (apart or (count > 1 and entry.kind == LINEHAUL))) or (
+                apart and entry.kind in OF_ANY_LEVEL
+            ):
                 return
         sums[entry.kind] = so_far + entry.amount, count + 1
         before = entry
@@ -203,7 +205,14 @@ def torn_blocks(division: Division, rows: list[Row]) -> int:
     """How many shipments have a wider gap among their own lines than between them and the shipment before."""
 
     def widest(one: Entry, other: Entry) -> float:
-        return max((row.middle - above.middle for above, row in pairwise(rows[one.row.index : other.row.index + 1]) if above.page is row.page), default=0)
+        return max(
+            (
+                row.middle - above.middle
+                for above, row in pairwise(rows[one.row.index : other.row.index + 1])
+                if above.page is row.page
+            ),
+            default=0,
+        )
 
     torn = 0
     for before, after in pairwise(shipment.charges for shipment in division.shipments if shipment.charges):

@@ -1,14 +1,14 @@
 """Where each shipment's lines may begin and end, given where its reference stands."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from recon.domain.invoice import LINEHAUL
 from recon.reading.pdf.entries import CHARGES, OF_THE_ACCOUNT, Entry
 from recon.reading.pdf.fields import Field
-from recon.reading.pdf.rows import Row
+from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import Role
 
 _END = 1 << 62
@@ -32,31 +32,26 @@ class Sequence:
 
 def sequences(marks: list[Field], entries: list[Entry], rows: list[Row]) -> Iterator[Sequence]:
     """Top to bottom. Shipments set side by side are read a column at a time, by the page or through all pages."""
-    starts = sorted(
-        {
-            round(mark.left)
-            for one, other in pairwise(marks)
-            if one.row is other.row and one.cell is not other.cell
-            for mark in (one, other)
-        }
-    )
+    beside = [(one, other) for one, other in pairwise(marks) if one.row is other.row and one.cell is not other.cell]
+    starts = sorted({round(mark.left) for pair in beside for mark in pair})
     lanes = [start for before, start in pairwise(starts) if start - before > 30]
-    orders: list[Callable[[Row, float], int]] = [lambda row, _: row.index]
-    if lanes:
-        orders = [
-            lambda row, x: (row.page.number * (len(lanes) + 1) + bisect_right(lanes, x)) * len(rows) + row.index,
-            lambda row, x: bisect_right(lanes, x) * len(rows) + row.index,
-        ]
-    for order in orders:
-        placed_marks = sorted(
-            ((order(mark.row, mark.cell.right - 2), mark) for mark in marks), key=lambda pair: pair[0]
-        )
-        placed = sorted(
-            ((order(entry.row, entry.cell.right - 2), entry) for entry in entries), key=lambda pair: pair[0]
-        )
+    if not lanes:
+        yield Sequence(marks, [mark.row.index for mark in marks], entries, [entry.row.index for entry in entries], rows)
+        return
+    first, last = marks[0].row.index, marks[-1].row.index
+    totals = (entry.row.index for entry in entries if entry.role in OF_THE_ACCOUNT and entry.row.index > last)
+    end = next(totals, len(rows))
+
+    def place(row: Row, cell: Cell, by_page: bool) -> int:
+        lane = 0 if row.index < first else len(lanes) if row.index >= end else bisect_right(lanes, cell.right - 2)
+        return (by_page * row.page.number * (len(lanes) + 1) + lane) * len(rows) + row.index
+
+    for by_page in (True, False):
+        mark_places = {mark: place(mark.row, mark.cell, by_page) for mark in marks}
+        places = {entry: place(entry.row, entry.cell, by_page) for entry in entries}
         yield Sequence(
-            [mark for _, mark in placed_marks], [place for place, _ in placed_marks],
-            [entry for _, entry in placed], [place for place, _ in placed], rows,
+            sorted(marks, key=mark_places.__getitem__), sorted(mark_places.values()),
+            sorted(entries, key=places.__getitem__), sorted(places.values()), rows,
         )  # fmt: skip
 
 
@@ -66,15 +61,14 @@ def cuts_of(sequence: Sequence) -> Iterator[list[int]]:
     yield [*places, _END]
     yield [_start(sequence), *(place + 1 for place in places)]
     ranges = [(_start(sequence), places[0]), *((before + 1, place) for before, place in pairwise(places))]
-    for find in (_after_a_sum, _at_a_linehaul, _at_a_gap):
-        cuts = [find(sequence, start, place) for start, place in ranges[1:]]
-        found = [cut for cut in cuts if cut is not None]
-        if len(found) == len(cuts):
-            yield [ranges[0][0], *found, _END]
     first = sequence.between(*ranges[0])
-    if first:  # as far above each reference as above the first
-        offset = places[0] - sequence.places[first[0]]
-        yield [*(max(place - offset, start) for start, place in ranges), _END]
+    offset = places[0] - sequence.places[first[0]] if first else 0
+    # As far above each reference as above the first. One that is only repeated, on a new page, begins nothing.
+    repeated = [False, *(one.value == other.value for one, other in pairwise(sequence.marks))]
+    alike = [place if again else max(place - offset, start) for (start, place), again in zip(ranges, repeated, strict=True)]
+    for find in (_after_a_sum, _at_a_linehaul, _at_a_gap):
+        found = (None if again else find(sequence, *span) for span, again in zip(ranges[1:], repeated[1:], strict=True))
+        yield [ranges[0][0], *(cut or otherwise for cut, otherwise in zip(found, alike[1:], strict=True)), _END]
 
 
 def _start(sequence: Sequence) -> int:

@@ -9,9 +9,10 @@ from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, names_a_charge,
 
 OF_MONEY = frozenset({"amount", "total", "subtotal", "grand", "net", "gross", "price", "billed", "due", "balance"})
 
-_DATA = re.compile(r"^[^%]*\d{4}|\d[./-]\d+[./-]\d|^[\d\s.,]+(?:lbs?|kg)?$")
+_DATA = re.compile(r"^[^%]*\d{4}|\d[./-]\d+[./-]\d|^[\d\s.,]+(?:lbs?|kg)$")
 _MOST_LINES = 4
 _LINE_SPACING = 1.5
+_WIDEST_SPACING = 1.8
 
 
 def find_tables(rows: list[Row]) -> None:
@@ -56,7 +57,13 @@ def _headings(rows: list[Row]) -> Iterator[tuple[list[Row], tuple[Cell, ...]]]:
 
 
 def _may_head(row: Row) -> bool:
-    return not row.amounts and not any(cell.has_digit and _DATA.search(cell.text) for cell in row.cells)
+    """Headings have few digits: a rate, a unit or a charge's code."""
+    if row.amounts:
+        return False
+    with_digits = [cell.text for cell in row.cells if cell.has_digit]
+    if any(map(_DATA.search, with_digits)):
+        return False
+    return 3 * sum(text[0].isdigit() and "%" not in text for text in with_digits) < len(row.cells)
 
 
 def _band(rows: list[Row], seed: Row, free_from: int) -> list[Row]:
@@ -76,19 +83,25 @@ def _band(rows: list[Row], seed: Row, free_from: int) -> list[Row]:
 
 
 def _wraps(line: Row, seed: Row, distance: float) -> bool:
-    if distance > _LINE_SPACING or not _may_head(line) or abs(line.height - seed.height) > 0.3 * seed.height:
+    if distance > _WIDEST_SPACING or not _may_head(line) or abs(line.height - seed.height) > 0.3 * seed.height:
         return False
-    if any(sum(cell.overlap(other) > 0 for other in seed.cells) > 1 for cell in line.cells) and len(line.cells) < 3:
+    spans = [sum(cell.overlap(other) > 0 for other in seed.cells) for cell in line.cells]
+    if max(spans) > 1 and len(line.cells) < 3:
         return False
-    if len(line.cells) > 1:
+    if len(line.cells) > 1 and distance <= _LINE_SPACING:
         return True
     # A lone word may as well be a title above the table, or the first description in it.
-    word = line.cells[0]
-    return (
-        distance < 1.35
-        and len(word.words) < 3
-        and not any(word.overlap(other) > 0 and "description" in other.says for other in seed.cells)
-    )
+    over = [next((other for other in seed.cells if _in_line(cell, other)), None) for cell in line.cells]
+    if any(len(cell.words) > 2 for cell in line.cells) or any(other and "description" in other.says for other in over):
+        return False
+    if over[0] is seed.cells[0] and len(over) == 1:
+        return distance < _LINE_SPACING and UNKNOWN not in line.cells[0].says and "description" not in line.cells[0].says
+    return all(over) or distance < 1
+
+
+def _in_line(cell: Cell, other: Cell) -> bool:
+    middles = abs(cell.left + cell.right - other.left - other.right) / 2
+    return min(abs(cell.left - other.left), abs(cell.right - other.right), middles) < 0.5 * cell.height
 
 
 def _columns(lines: list[Row]) -> tuple[Cell, ...]:
@@ -128,10 +141,10 @@ def is_box(columns: tuple[Cell, ...]) -> bool:
     roles = {role_of(column.text) for column in columns}
     return bool(roles & {Role.BALANCE, Role.PAYMENT}) or (
         any(
-            column.says & {"invoice", "other_number"} or column.says == {"date", "due"} or column.says == {"due"}
+            column.says & {"invoice", "document", "credit_note", "other_number"} or column.says == {"date", "due"} or column.says == {"due"}
             for column in columns
         )
-        and not any(names_a_charge(column.text) for column in columns)
+        and not any(names_a_charge(column.text) and "tax" not in column.says for column in columns)
     )
 
 

@@ -1,6 +1,5 @@
 """Which printed amount is what this invoice charges, and whether the other totals agree with it."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -12,7 +11,6 @@ from recon.reading.pdf.shipments import Division
 from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, role_of
 
 _FINAL = (Role.INVOICE_TOTAL, Role.DUE)
-_AGE = re.compile(r"\b[36]1\b|\b[369]0\b")  # "31-60 days"
 _MOST_ADJUSTMENTS = 6
 
 
@@ -84,7 +82,9 @@ def _unexplained(division: Division, charges: list[Entry], total: Decimal | None
 
 def _is_of_the_account(entry: Entry) -> bool:
     """A "balance" that doesn't say it is due may take in any number of invoices, as does the sum of a row by age."""
-    by_age = not entry.wording and any(_AGE.search(column.text) for column in entry.row.columns)
+    row = [cell.amount or ZERO for cell in entry.row.amounts]
+    by_age = not entry.wording and len(row) > 3 and min(row) >= 0 and add(row) == 2 * entry.amount and len(row) == len(entry.row.cells)
+    by_age = by_age and (not entry.row.columns or entry.row.depth > 1 or any(column.has_digit for column in entry.row.columns))
     return by_age or (entry.role is Role.DUE and "due" not in meanings_of(entry.description))
 
 
