@@ -3,11 +3,11 @@
 import os
 import sys
 
-from recon.cli import agent, night, reports, review, serve, setup, users
+from recon.cli import agent, night, reports, review, schedule, serve, setup, users
 from recon.cli.app import app
 from recon.domain.problems import ReconError
 
-__all__ = ["agent", "app", "main", "night", "reports", "review", "serve", "setup", "users"]
+__all__ = ["agent", "app", "main", "night", "reports", "review", "schedule", "serve", "setup", "users"]
 
 
 def main() -> None:

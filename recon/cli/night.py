@@ -78,13 +78,18 @@ def _perform(
     with stopping_on_signals(stop):  # before the slow imports, so that an early Ctrl-C is clean too
         from recon.run.deadline import parse_deadline
         from recon.run.night import Options
-        from recon.run.summary import summary_of
 
         workspace = open_workspace(context, folder, logs=not dry_run)
         if deadline:
             stop.deadline = parse_deadline(deadline, workspace.settings.zone, datetime.now(UTC))
         with _progress_bar() as progress:
             result = work(workspace, Options(stop, dry_run, workers, progress=progress))
+    conclude(result, dry_run=dry_run, idle=idle)
+
+
+def conclude(result: "Result", *, dry_run: bool, idle: str) -> None:
+    from recon.run.summary import summary_of
+
     for problem in result.warnings[:5]:
         print(f"Warning: {problem}", file=sys.stderr)
     if len(result.warnings) > 5:

@@ -20,7 +20,7 @@ from recon.reports.report import Report, report_on
 from recon.run.deadline import next_time
 from recon.run.turn import our_turn
 from recon.settle import Change, Settler
-from recon.store import Session, Store, agent_layouts, batches, disputes
+from recon.store import Session, Store, agent_layouts, batches, disputes, runs
 from recon.store.tables import RunRow, now
 from recon.telemetry import span
 from recon.workspace import Workspace
@@ -135,6 +135,10 @@ def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callab
         store = stack.enter_context(our_turn(shared, stop, dry_run=options.dry_run))
         if store is None:
             return Result(halt=stop.reason)
+        if options.scheduled_night:
+            with store.reading() as db:
+                if runs.night_is_done(db, options.scheduled_night):  # by another scheduler, while we waited
+                    return result
         stack.enter_context(_on_record(store, kind, options, result))
         stack.enter_context(span("run", kind=kind))
         settler = stack.enter_context(Settler.open(workspace, options.adapter, keep_index=not options.dry_run))

@@ -1,0 +1,55 @@
+"""recon schedule, recon status."""
+
+import json
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.domain.stop import Stop
+
+TextOrJson = Annotated[Literal["text", "json"], typer.Option()]
+
+
+@app.command()
+def schedule(
+    context: typer.Context,
+    once: Annotated[
+        bool, typer.Option("--once", help="For cron: run the latest night if it is owed, and exit.")
+    ] = False,
+    workspace: Folder = None,
+) -> None:
+    """Run every night, catch up a night that was missed, and resume one that crashed."""
+    from recon.run.signals import stopping_on_signals
+
+    stop = Stop()
+    with stopping_on_signals(stop):
+        opened = open_workspace(context, workspace)
+        if not once:
+            from recon.schedule.service import Scheduler
+
+            Scheduler(opened, stop, lambda news: print(news, file=sys.stderr, flush=True)).serve()
+            return
+        from recon.cli.night import conclude
+        from recon.schedule.nights import ScheduledNight
+        from recon.schedule.once import run_night
+        from recon.store.tables import now
+
+        night = ScheduledNight.latest(opened.settings, now())
+        result = run_night(opened, night, stop)
+    if result is not None:  # otherwise it is silent, since cron mails whatever is printed
+        conclude(result, dry_run=False, idle=f"The night of {night.day} has nothing left to do.")
+
+
+@app.command()
+def status(context: typer.Context, format: TextOrJson = "text", workspace: Folder = None) -> None:
+    """When the last run ended, how, and when the next is. Exits with 1 if something is overdue."""
+    from recon.schedule.status import as_json, in_words, status_of
+    from recon.store import Store
+
+    opened = open_workspace(context, workspace, logs=False)
+    with Store.open(opened, create=False) as store, store.reading() as db:
+        found = status_of(db, opened)
+    print(json.dumps(as_json(found), indent=2) if format == "json" else "\n".join(in_words(found, opened)))
+    raise typer.Exit(1 if found.overdue else 0)

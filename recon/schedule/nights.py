@@ -1,0 +1,42 @@
+"""When each night starts and must stop. A night is known by its date, so no change of the clocks skips or doubles it."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+from recon.run.deadline import next_time
+from recon.settings import Settings
+
+DAY = timedelta(days=1)
+# A start from this hour on belongs to the next morning's date, so that moving it across midnight loses no night.
+EVENING = time(18)
+
+
+@dataclass(frozen=True)
+class ScheduledNight:
+    day: date
+    settings: Settings
+
+    @classmethod
+    def latest(cls, settings: Settings, now: datetime) -> "ScheduledNight":
+        """The last one whose start has come."""
+        night = cls(now.astimezone(settings.zone).date() + DAY, settings)
+        while night.start > now:
+            night = cls(night.day - DAY, settings)
+        return night
+
+    @property
+    def following(self) -> "ScheduledNight":
+        return ScheduledNight(self.day + DAY, self.settings)
+
+    @property
+    def start(self) -> datetime:
+        """A time that the clocks skip comes that much later, and one that they repeat counts the first time."""
+        clock = self.settings.schedule.start
+        day = self.day - DAY if clock >= EVENING else self.day
+        return datetime.combine(day, clock, self.settings.zone).astimezone(UTC)
+
+    def deadline(self, now: datetime) -> datetime:
+        """For a run that starts or resumes `now`. One that is too late gets hours, and not until tomorrow's."""
+        budget = self.settings.budget
+        usual = next_time(budget.deadline, self.settings.zone, self.start)
+        return usual if now < usual else now + timedelta(hours=budget.catch_up_hours)

@@ -1,0 +1,20 @@
+"""`recon schedule --once`: the latest night, unless it has been run."""
+
+from recon.domain.stop import Stop
+from recon.run import nightly
+from recon.run.night import Options, Result
+from recon.schedule.nights import ScheduledNight
+from recon.store import Store, claim, runs
+from recon.store.tables import now
+from recon.workspace import Workspace
+
+
+def run_night(workspace: Workspace, night: ScheduledNight, stop: Stop) -> Result | None:
+    """None if the night is done, or another process is at it. The run checks again once it has its turn."""
+    with Store.open(workspace, create=False) as store, store.reading() as db:
+        latest = runs.latest(db)
+        under_way = latest and latest.night == night.day and latest.ended_at is None and claim.holder(db)
+        if under_way or runs.night_is_done(db, night.day):
+            return None
+    stop.deadline = night.deadline(now())
+    return nightly.run(workspace, options=Options(stop, scheduled_night=night.day))

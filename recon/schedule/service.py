@@ -1,0 +1,119 @@
+"""`recon schedule`: the process that stays up. Each night runs in a child, so nothing that befalls a run ends it."""
+
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
+from loguru import logger
+
+from recon.domain.problems import ReconError
+from recon.domain.stop import POLL_SECONDS, Stop
+from recon.schedule.nights import ScheduledNight
+from recon.store import Store, claim, runs
+from recon.store.tables import now
+from recon.workspace import Workspace
+
+LOOK_EVERY = timedelta(seconds=20)
+RETRY_SECONDS = (0, 60, 300, 900, 3600)  # after a night's first failure, its second... The last is repeated.
+OVERSTAY = timedelta(minutes=30)  # a run that is still there this long after its deadline has hung
+STOP_GRACE = timedelta(seconds=60)
+
+
+class Scheduler:
+    def __init__(self, workspace: Workspace, stop: Stop, say: Callable[[str], None]) -> None:
+        self.workspace = workspace  # with the last settings that were good
+        self._stop, self._say, self._said = stop, say, ""
+        self._done: date | None = None
+        self._failed: tuple[date | None, int, datetime] = (None, 0, now())  # which night, how often, when to retry
+
+    def serve(self) -> None:
+        """Until the stop is due. A run that is under way is stopped at its next checkpoint."""
+        logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it warns of each look skipped during a run
+        clock = BackgroundScheduler(timezone=UTC)
+        clock.add_job(self.look, _Looks(self), next_run_time=now(), coalesce=True, misfire_grace_time=None)
+        clock.start()
+        try:
+            self._stop.pause(float("inf"))
+        finally:
+            clock.shutdown()
+
+    def look(self) -> None:
+        """Read the settings afresh, and run the latest night if it is still owed."""
+        try:
+            self.workspace = Workspace.open(self.workspace.root)
+            night = ScheduledNight.latest(self.workspace.settings, now())
+            if self._is_due(night):
+                self._run(night)
+            if self._done == night.day:
+                start = night.following.start.astimezone(self.workspace.settings.zone)
+                self._tell(f"The next night starts at {start:%Y-%m-%d %H:%M %Z}.")
+        except (ReconError, OSError) as error:
+            self._tell(f"No night can start until this is mended: {error}")
+        except Exception:
+            logger.exception("The scheduler met a fault, and goes on.")
+
+    def _is_due(self, night: ScheduledNight) -> bool:
+        failed, _, retry_at = self._failed
+        if self._done == night.day or self._stop.due() or (failed == night.day and now() < retry_at):
+            return False
+        return self._is_owed(night) and not self._another_runs()
+
+    def _is_owed(self, night: ScheduledNight) -> bool:
+        with Store.open(self.workspace, create=False) as store, store.reading() as db:
+            if runs.night_is_done(db, night.day):
+                self._done = night.day
+        return self._done != night.day
+
+    def _another_runs(self) -> bool:
+        with Store.open(self.workspace, create=False) as store, store.reading() as db:
+            return claim.holder(db) is not None
+
+    def _run(self, night: ScheduledNight) -> None:
+        self._tell(f"Running the night of {night.day}.")
+        failures = self._failed[1] if self._failed[0] == night.day else 0
+        status = self._watch(self._start(), night.deadline(now()) + OVERSTAY)
+        pause = RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)]
+        self._failed = night.day, failures + 1, now() + timedelta(seconds=pause)
+        if self._is_owed(night) and not self._stop.due():
+            when = f"in {pause // 60} min" if pause else "shortly"
+            self._tell(f"The night of {night.day} is not done (exit status {status}). It is tried again {when}.")
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-P", "-m", "recon", "schedule", "--once", "--workspace", str(self.workspace.root)]
+        return subprocess.Popen(command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+
+    def _watch(self, run: subprocess.Popen[bytes], kill_at: datetime) -> int:
+        asked = False
+        while True:
+            try:
+                return run.wait(POLL_SECONDS)
+            except subprocess.TimeoutExpired:
+                if self._stop.due() and not asked:
+                    run.terminate()
+                    asked, kill_at = True, now() + STOP_GRACE
+                elif now() > kill_at:
+                    run.kill()  # safe at any moment: the next run resumes at the last checkpoint
+
+    def _tell(self, news: str) -> None:
+        if news != self._said:
+            self._said = news
+            logger.info("{}", news)
+            self._say(news)
+
+
+class _Looks(BaseTrigger):  # type: ignore[misc]
+    """At each night's start, and often in between: settings change, machines sleep, and runs die.
+
+    APScheduler's cron trigger would skip or double a night when the clocks change, and forget one that it missed.
+    """
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return min(now + LOOK_EVERY, ScheduledNight.latest(self._scheduler.workspace.settings, now).following.start)

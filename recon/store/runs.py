@@ -1,0 +1,30 @@
+"""The record of runs, from which the schedule knows what it still owes."""
+
+from datetime import date, timedelta
+
+from sqlmodel import Session, col, select
+
+from recon.domain.stop import StopReason
+from recon.store.tables import RunRow
+
+_NEWEST_FIRST = select(RunRow).order_by(col(RunRow.id).desc()).limit(1)
+_RAN_ITS_COURSE = col(RunRow.stop_reason).is_not(None) & (col(RunRow.stop_reason) != StopReason.INTERRUPTED.value)
+
+
+def latest(db: Session) -> RunRow | None:
+    return db.exec(_NEWEST_FIRST).first()
+
+
+def latest_whole(db: Session) -> RunRow | None:
+    """The last run of the inbox that neither failed, died nor was interrupted."""
+    return db.exec(_NEWEST_FIRST.where(RunRow.kind == "run", _RAN_ITS_COURSE)).first()
+
+
+def latest_scheduled(db: Session) -> RunRow | None:
+    return db.exec(_NEWEST_FIRST.where(col(RunRow.night).is_not(None))).first()
+
+
+def night_is_done(db: Session, night: date) -> bool:
+    """The night after counts too: moving the start later in the day must not bring an older night back."""
+    either = col(RunRow.night).in_([night, night + timedelta(days=1)])
+    return db.exec(_NEWEST_FIRST.where(either, _RAN_ITS_COURSE)).first() is not None
