@@ -16,12 +16,7 @@ from recon.store.tables import DisputeRow, now
 def approve(desk: Desk, ruling: Ruling, digest: str | None = None) -> Case:
     """Sends it at once. `digest` is that of the text and recipient that the person saw."""
     with desk.deciding(ruling, "approve") as case:
-        dispute = _awaiting(case)
-        case.entry.amount, case.entry.digest = dispute.amount, desk.gate.digest(dispute, case.row)
-        if digest not in (None, case.entry.digest):
-            raise Refused(f"The text or the recipient of {case.row.key} has changed since you opened it.")
-        desk.gate.check_cap(case.row, dispute.amount)
-        desk.gate.queue(dispute, case.row)
+        _queue(desk, case, _awaiting(case), digest)
     return case
 
 
@@ -29,6 +24,7 @@ def decline(desk: Desk, ruling: Ruling) -> Case:
     """Nothing is sent, and the overcharge counts as allowed."""
     with desk.deciding(ruling, "decline") as case:
         dispute = _awaiting(case)
+        desk.check_may_allow(case.row, from_minor(dispute.amount))
         dispute.state, case.entry.amount = State.DECLINED, dispute.amount
         ledger.concede(case.db, case.row)
     return case
@@ -57,6 +53,9 @@ def lower(desk: Desk, ruling: Ruling, amount: Decimal | None = None, drop: Colle
 
         still_open = add(billing.overcharge - billing.conceded for billing in billings)
         billings = conceding(billings, still_open - cents(still_open * amount / claimed))
+        # With all that was given up before, so that small steps don't get round the limit.
+        conceded = add(billing.conceded for billing in billings)
+        desk.check_may_allow(row, max(conceded, from_minor(dispute.amount) - amount))
         ledger.drop(case.db, row)
         ledger.add(case.db, row, billings)
         withdraw(case.db, dispute)
@@ -67,12 +66,10 @@ def lower(desk: Desk, ruling: Ruling, amount: Decimal | None = None, drop: Colle
     return case
 
 
-def resend(desk: Desk, ruling: Ruling) -> Case:
+def resend(desk: Desk, ruling: Ruling, digest: str | None = None) -> Case:
     """The person knows that the carrier doesn't have it. It goes by today's channel, under its first key."""
     with desk.deciding(ruling, "resend") as case:
-        dispute = _stuck(case)
-        desk.gate.check_cap(case.row, dispute.amount)
-        desk.gate.queue(dispute, case.row)
+        _queue(desk, case, _stuck(case), digest)
     return case
 
 
@@ -80,9 +77,19 @@ def mark_sent(desk: Desk, ruling: Ruling, reference: str | None = None) -> Case:
     """The person knows that the carrier has it."""
     with desk.deciding(ruling, "mark_sent") as case:
         dispute = _stuck(case)
+        desk.check_may_allow(case.row, from_minor(dispute.amount))
         dispute.state, dispute.submitted_at, dispute.attempted = State.SUBMITTED, now(), True
         dispute.reference, dispute.problem, dispute.needs_person = reference or dispute.reference, None, False
     return case
+
+
+def _queue(desk: Desk, case: Case, dispute: DisputeRow, digest: str | None) -> None:
+    desk.check_may_send()
+    case.entry.amount, case.entry.digest = dispute.amount, desk.gate.digest(dispute, case.row)
+    if digest not in (None, case.entry.digest):
+        raise Refused(f"The text or the recipient of {case.row.key} has changed since you opened it.")
+    desk.gate.check_cap(case.row, dispute.amount)
+    desk.gate.queue(dispute, case.row)
 
 
 def _awaiting(case: Case) -> DisputeRow:

@@ -54,6 +54,7 @@ class Desk:
     store: Store
     settler: Settler
     approves: bool = True  # False for a reviewer
+    send_later: list[int] | None = None  # gathers the disputes of several decisions
 
     @classmethod
     @contextmanager
@@ -106,12 +107,14 @@ class Desk:
             entry.dispute_id = case.dispute.id if case.dispute else None
             db.add(entry)
             queued = _queued(db, [row, *(invoices.by_key(db, change.key) for change in case.changes)])
-        if self.approves:
-            self.send(queued)
+        self.send(queued)
 
     def send(self, dispute_ids: Sequence[int]) -> None:
         """Whatever doesn't get through now, the next run delivers."""
-        Sender(self.store, self.gate).deliver(dispute_ids)
+        if self.send_later is not None:
+            self.send_later.extend(dispute_ids)
+        elif self.approves:
+            Sender(self.store, self.gate).deliver(dispute_ids)
 
 
 # A replaced invoice can still have a dispute at the carrier.

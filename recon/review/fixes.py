@@ -5,8 +5,8 @@ from dataclasses import replace
 from recon.audit import wording
 from recon.domain.contract import Carrier
 from recon.domain.decision import Reason, Status
-from recon.domain.invoice import BUILT_IN_KINDS, Invoice
-from recon.domain.money import add, is_money, pretty
+from recon.domain.invoice import BUILT_IN_KINDS, TAX, Charge, Invoice
+from recon.domain.money import ZERO, add, is_money, pretty
 from recon.domain.problems import Refused
 from recon.domain.references import canonical
 from recon.review.desk import Case, Desk, Ruling
@@ -21,13 +21,19 @@ def name_charge(desk: Desk, ruling: Ruling, description: str, kind: str) -> Case
             raise Refused(
                 f"{kind} is unknown. Define it in the contract, or use one of: {', '.join(kinds_for(carrier))}."
             )
+        if kind == TAX and not desk.approves:
+            raise Refused("Only an approver may name a charge as tax, since no price of the contract bounds it.")
         unknown = {wording(each.description) for each, told in readings.charges_of(case.db, case.row) if told is None}
         if wording(description) not in unknown:
             raise Refused(f"{case.row.key} has no unknown charge worded {description!r}.")
         decisions.name_charge(case.db, carrier.id, wording(description), kind)
         waiting = invoices.escalated_for(case.db, [Reason.UNKNOWN_CHARGE], carrier_id=carrier.id)
         for invoice_pk in sorted({*waiting, case.row.id}):
-            case.changes += desk.settler.again(case.db, invoices.get(case.db, invoice_pk))
+            row = invoices.get(case.db, invoice_pk)
+            charges = readings.invoice_of(case.db, row).charges
+            named = [abs(each.amount) for each in charges if wording(each.description) == wording(description)]
+            desk.check_may_allow(row, add(named))
+            case.changes += desk.settler.again(case.db, row)
     return case
 
 
@@ -35,11 +41,13 @@ def link_shipment(desk: Desk, ruling: Ruling, quoted: str, recorded: str) -> Cas
     """On this invoice, the reference `quoted` means the shipment `recorded`."""
     with desk.deciding(_noting(ruling, f"{quoted} is {recorded}."), "link_shipment") as case:
         carrier, row = _carrier_of_open(desk, case), case.row
-        on_invoice = {canonical(charge.reference or "") for charge in readings.invoice_of(case.db, row).charges}
-        if not canonical(quoted) or canonical(quoted) not in on_invoice:
+        charges = readings.invoice_of(case.db, row).charges
+        its_own = [each.amount for each in charges if canonical(each.reference or "") == canonical(quoted)]
+        if not (canonical(quoted) and its_own):
             raise Refused(f"{row.key} quotes no shipment {quoted}.")
         if not desk.settler.evidence.deliveries.find(carrier.names, recorded):
             raise Refused(f"The delivery records have no shipment {recorded} with {carrier.name}.")
+        desk.check_may_allow(row, add(its_own))
         row.links = row.links | {canonical(quoted): recorded.strip()}
         case.changes += desk.settler.again(case.db, row)
     return case
@@ -58,8 +66,8 @@ def correct_reading(desk: Desk, ruling: Ruling, invoice: Invoice) -> Case:
             raise Refused(f"{row.key} is one part of an invoice, so its number and total can't change.")
         if row.place and renumbered and invoices.numbered(case.db, canonical(invoice.number)):
             raise Refused(f"Another invoice has the number {invoice.number}.")
-        typed = replace(invoice, read_by="person", layout=None, doubts=(), member=readings.header_of(row).member)
-        case.changes += desk.settler.again(case.db, row, typed)
+        desk.check_may_allow(row, invoice.total)
+        case.changes += desk.settler.again(case.db, row, _over(readings.invoice_of(case.db, row), invoice))
     return case
 
 
@@ -69,6 +77,7 @@ def mark_as_replacement(desk: Desk, ruling: Ruling) -> Case:
         invoice = readings.invoice_of(case.db, case.row)
         if case.row.reason != Reason.DUPLICATE_INVOICE or case.row.resolution or invoice.is_credit:
             raise Refused(f"{case.row.key} is not a bill that waits as a duplicate.")
+        desk.check_may_allow(case.row, invoice.total or ZERO)
         case.changes += desk.settler.again(case.db, case.row, replace(invoice, is_correction=True))
     return case
 
@@ -95,6 +104,24 @@ def _check_reading(invoice: Invoice) -> None:
     if not invoice.adds_up:
         charged = add(charge.amount for charge in invoice.charges)
         raise Refused(f"The charges add up to {pretty(charged)}, and the total is {pretty(invoice.total)}.")
+
+
+def _over(read: Invoice, typed: Invoice) -> Invoice:
+    """What a person has no field for stays as it was read: marks of a correction, codes, places on the page."""
+    before: dict[tuple[str, str], list[Charge]] = {}
+    for charge in read.charges:
+        before.setdefault((canonical(charge.reference or ""), charge.description), []).append(charge)
+
+    def kept(charge: Charge) -> Charge:
+        same = before.get((canonical(charge.reference or ""), charge.description))
+        return replace(same.pop(0), amount=charge.amount, kind=charge.kind) if same else charge
+
+    return replace(
+        typed, charges=tuple(map(kept, typed.charges)), read_by="person", layout=None, doubts=(), member=read.member,
+        carrier_clues=read.carrier_clues if typed.carrier == read.carrier else (),
+        is_correction=typed.is_correction or read.is_correction,
+        original_number=typed.original_number or read.original_number,
+    )  # fmt: skip
 
 
 def _noting(ruling: Ruling, fact: str) -> Ruling:

@@ -1,15 +1,21 @@
 """The morning's queue: what needs a person, why, and how soon."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
-from recon.domain.dispute import UNDELIVERED, State
-from recon.domain.money import ZERO, from_minor
+from recon.domain.money import ZERO, from_minor, pretty
 from recon.store import Session, queue
+from recon.store.queue import Filters
+from recon.store.tables import InvoiceRow
+
+__all__ = ["Filters", "Group", "Item", "grouped", "in_all", "item_for", "items"]
 
 Need = Literal["approval", "escalation", "delivery", "question"]
+_EVERYTHING = Filters()
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,33 +30,75 @@ class Item:
     amount: Decimal | None  # at stake: the dispute, or an escalated invoice's total
     act_by: date | None  # the nearer of the payment's due date and the claim's deadline
     snoozed_until: date | None
+    batch_id: str
+    invoice_number: str | None
+    version: int
 
 
-def items(db: Session) -> list[Item]:
+@dataclass(slots=True)
+class Group:
+    """Items that have a need, a reason or a cause in common."""
+
+    name: str
+    count: int = 0
+    amounts: dict[str | None, Decimal] = field(default_factory=dict)  # by currency
+    act_by: date | None = None  # of the most pressing
+    kinds: Counter[str] = field(default_factory=Counter)  # an escalation's reason, or else the need
+
+    @property
+    def total(self) -> str:
+        return in_all(self.amounts.items())
+
+
+def items(db: Session, filters: Filters = _EVERYTHING, start: int = 0, count: int | None = None) -> list[Item]:
     """The most pressing first, and then the largest."""
-    found = map(_item, queue.waiting(db))
-    return sorted(found, key=lambda item: (item.act_by or date.max, -abs(item.amount or ZERO), item.key))
+    return [_item(row) for row in queue.waiting(db, filters, start, count)]
+
+
+def item_for(db: Session, row: InvoiceRow) -> Item | None:
+    found = queue.one(db, row)
+    return _item(found) if found else None
+
+
+def grouped(tally: Iterable[Any], name_of: Callable[[Any], str | None]) -> list[Group]:
+    """From the rows of `store.queue.tally`. The largest first, since one fix there clears the most."""
+    groups: dict[str, Group] = {}
+    for row in tally:
+        if not (name := name_of(row)):
+            continue
+        group = groups.get(name) or groups.setdefault(name, Group(name))
+        group.count += row.invoices
+        group.kinds[row.reason if row.need == "escalation" else row.need] += row.invoices
+        group.act_by = min(filter(None, (group.act_by, row.act_by)), default=None)
+        if row.amount is not None:
+            group.amounts[row.currency] = group.amounts.get(row.currency, ZERO) + from_minor(int(row.amount))
+    return sorted(groups.values(), key=lambda group: (-group.count, group.act_by or date.max, group.name))
+
+
+def in_all(amounts: Iterable[tuple[str | None, Decimal | None]]) -> str:
+    """A sum for each currency."""
+    sums: dict[str, Decimal] = {}
+    for currency, amount in amounts:
+        if amount is not None:
+            sums[currency or ""] = sums.get(currency or "", ZERO) + amount
+    return " + ".join(pretty(sums[currency], currency) for currency in sorted(sums, key=lambda each: each or "~"))
 
 
 def _item(row: Any) -> Item:
-    need: Need
-    if row.question:
-        need, why, cause = "question", row.question, "Disputes whose grounds have changed"
-    elif row.state == State.AWAITING_APPROVAL:
-        claimed = [finding["why"] for finding in row.findings if Decimal(finding["overcharge"])]
-        more = f" And {len(claimed) - 1} more." if len(claimed) > 1 else ""
-        need, why, cause = (
-            "approval",
-            claimed[0] + more if claimed else "A person set the amount.",
-            "Disputes to approve",
-        )
-    elif row.state in UNDELIVERED:
-        need, why, cause = "delivery", row.problem or "It has not been sent yet.", "Disputes not delivered"
-    else:
-        need, why, cause = "escalation", row.detail, row.cause
-    amount = row.disputed_amount or row.total
+    amount = None if row.amount is None else from_minor(row.amount)
     return Item(
-        row.key, need, why, cause, row.reason, row.carrier_id or row.carrier_printed, row.currency,
-        None if amount is None else from_minor(amount), min(filter(None, (row.due_date, row.claim_by)), default=None),
-        row.snoozed_until,
+        row.key, row.need, _why(row), row.cause, row.reason, row.carrier, row.currency, amount, row.act_by,
+        row.snoozed_until, row.batch_id, row.number, row.version,
     )  # fmt: skip
+
+
+def _why(row: Any) -> str:
+    if row.need == "approval":
+        claimed = [finding for finding in row.findings if Decimal(finding["overcharge"])]
+        if not claimed:
+            return "A person set the amount."
+        largest = max(claimed, key=lambda finding: Decimal(finding["overcharge"]))
+        return str(largest["why"]) + (f" And {len(claimed) - 1} more." if len(claimed) > 1 else "")
+    if row.need == "delivery":
+        return str(row.problem or "It has not been sent yet.")
+    return str(row.question or row.detail)

@@ -71,6 +71,7 @@ def keep(desk: Desk, ruling: Ruling) -> Case:
     with desk.deciding(ruling, "keep") as case:
         if not case.row.question:
             raise Refused(f"There is no open question on {case.row.key}.")
+        desk.check_may_allow(case.row, from_minor(case.row.total or 0))
         case.row.answered, case.row.question = case.row.question, None
     return case
 
@@ -85,6 +86,7 @@ def snooze(desk: Desk, ruling: Ruling, until: date | None) -> Case:
 def _settle(desk: Desk, case: Case, amount: Decimal, pay_again: bool) -> None:
     db, row, carriers = case.db, case.row, desk.settler.evidence.carriers
     _check_open(case)
+    desk.check_may_allow(row, from_minor(row.disputed_amount or row.total or 0) - amount)
     invoice = _balanced(readings.invoice_of(db, row), case)
     repeats = find_repeats(db, row, invoice, carriers)
     twin = settled_twin(db, row, row.carrier_id) if row.carrier_id else None
@@ -100,7 +102,9 @@ def _settle(desk: Desk, case: Case, amount: Decimal, pay_again: bool) -> None:
     again = billed_before(billings, partial(ledger.elsewhere, db, [row, *repeats.corrects])) if row.carrier_id else []
     if add(repeat.amount for repeat in again) > amount and not pay_again:
         told = " ".join(str(repeat) for repeat in again[:5])
-        raise Refused(f"{row.key} would be paid twice. {told} Dispute that amount, or confirm with --pay-again.")
+        raise Refused(
+            f"{row.key} would be paid twice. {told} Dispute that amount, or confirm paying it again (--pay-again)."
+        )
 
     if case.dispute and (is_unsent(case.dispute) or not amount):
         withdraw(db, case.dispute)

@@ -114,6 +114,7 @@ class Night(ExitStack):
             batch = batches.get(db, batch_id)
             assert batch
             batch.stop_reason, batch.closed_at = report.stop_reason, now()
+            batch.failures, batch.files_left = report.failures[:10], len(report.remaining)
             batch.unfinished = bool(batch.halt or not report.verified or report.undelivered or report.waiting)
         logger.info("Batch {} ended as {}.", batch_id, report.stop_reason)
         return report

@@ -1,9 +1,11 @@
-"""What waits for a person."""
+"""What waits for a person. Indexes find it, so the cost follows the queue's length and not the store's size."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
-from sqlalchemy import and_, select, text, union
+from sqlalchemy import Select, and_, case, func, or_, select, text, union
 from sqlmodel import Session, col
 
 from recon.domain.dispute import UNDELIVERED, State
@@ -11,17 +13,90 @@ from recon.store.disputes import HOLDS_ITS_KEY
 from recon.store.invoices import OPEN_ESCALATION
 from recon.store.tables import DisputeRow, InvoiceRow
 
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """An empty one lets everything through."""
+
+    need: str = ""
+    reason: str = ""
+    cause: str = ""
+    carrier: str = ""
+    batch: str = ""
+    snoozed: bool = False  # only what is put off, instead of only what isn't
+    today: date | None = None  # without it, snoozing hides nothing
+
+
 _WAITING = union(
     select(col(InvoiceRow.id)).where(OPEN_ESCALATION),
     select(col(InvoiceRow.id)).where(text("invoice.question IS NOT NULL")),
     select(col(DisputeRow.invoice_pk)).where(col(DisputeRow.state).in_([State.AWAITING_APPROVAL, *UNDELIVERED])),
+).subquery()
+_STATE, _DUE, _CLAIM_BY = col(DisputeRow.state), col(InvoiceRow.due_date), col(InvoiceRow.claim_by)
+_BESIDE_ESCALATIONS = (
+    (col(InvoiceRow.question).is_not(None), "question", "Disputes whose grounds have changed"),
+    (_STATE == State.AWAITING_APPROVAL.value, "approval", "Disputes to approve"),
+    (_STATE.in_(UNDELIVERED), "delivery", "Disputes not delivered"),
 )
+_NEED = case(*((holds, need) for holds, need, _ in _BESIDE_ESCALATIONS), else_="escalation")
+_CAUSE = case(*((holds, cause) for holds, _, cause in _BESIDE_ESCALATIONS), else_=col(InvoiceRow.cause))
+_CARRIER = func.coalesce(InvoiceRow.carrier_id, InvoiceRow.carrier_printed)
+_AMOUNT = func.coalesce(func.nullif(InvoiceRow.disputed_amount, 0), InvoiceRow.total)
+_ACT_BY = case((_CLAIM_BY < _DUE, _CLAIM_BY), else_=func.coalesce(_DUE, _CLAIM_BY))
+_ORDER = (_ACT_BY.asc().nulls_last(), func.abs(func.coalesce(_AMOUNT, 0)).desc(), col(InvoiceRow.key))
+_FACTS = (
+    _NEED.label("need"), _CAUSE.label("cause"), col(InvoiceRow.reason), _CARRIER.label("carrier"),
+    col(InvoiceRow.currency), _AMOUNT.label("amount"), _ACT_BY.label("act_by"),
+)  # fmt: skip
+_WORDS = (
+    InvoiceRow.key, InvoiceRow.number, InvoiceRow.batch_id, InvoiceRow.version, InvoiceRow.question, InvoiceRow.detail,
+    InvoiceRow.findings, InvoiceRow.snoozed_until, DisputeRow.problem,
+)  # fmt: skip
 
 
-def waiting(db: Session) -> Sequence[Any]:
-    query = (
-        select(InvoiceRow, col(DisputeRow.state), col(DisputeRow.problem))
-        .outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == InvoiceRow.id, HOLDS_ITS_KEY))
-        .where(col(InvoiceRow.id).in_(_WAITING))
+def waiting(db: Session, filters: Filters, start: int = 0, count: int | None = None) -> Sequence[Any]:
+    """The most pressing first, and then the largest."""
+    return (
+        db.connection()
+        .execute(_fitting(filters, *_FACTS, *_WORDS).order_by(*_ORDER).slice(start, count and start + count))
+        .all()
     )
-    return db.connection().execute(query).all()
+
+
+def one(db: Session, row: InvoiceRow) -> Any | None:
+    found = _fitting(Filters(), *_FACTS, *_WORDS).where(col(InvoiceRow.id) == row.id)
+    return db.connection().execute(found).first()
+
+
+def keys(db: Session, filters: Filters) -> Sequence[str]:
+    return db.connection().scalars(_fitting(filters, InvoiceRow.key).order_by(*_ORDER)).all()
+
+
+def tally(db: Session, filters: Filters) -> Sequence[Any]:
+    """Counts, sums and the nearest date, by need, cause, reason, carrier and currency."""
+    facts = _fitting(filters, *_FACTS).subquery().c
+    groups = facts.need, facts.cause, facts.reason, facts.carrier, facts.currency
+    figures = (
+        func.count().label("invoices"),
+        func.sum(facts.amount).label("amount"),
+        func.min(facts.act_by).label("act_by"),
+    )
+    return db.connection().execute(select(*groups, *figures).group_by(*groups)).all()
+
+
+def count(db: Session, filters: Filters) -> int:
+    return int(db.connection().scalar(_fitting(filters, func.count())) or 0)
+
+
+def _fitting(filters: Filters, *columns: Any) -> Select[Any]:
+    query = select(*columns).select_from(_WAITING).join(InvoiceRow, col(InvoiceRow.id) == _WAITING.c.id)
+    query = query.outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == InvoiceRow.id, HOLDS_ITS_KEY))
+    wanted: list[tuple[Any, str]] = [
+        (_NEED, filters.need), (_CAUSE, filters.cause), (InvoiceRow.reason, filters.reason),
+        (_CARRIER, filters.carrier), (InvoiceRow.batch_id, filters.batch),
+    ]  # fmt: skip
+    query = query.where(*(column == value for column, value in wanted if value))
+    if filters.today is None:
+        return query
+    until = col(InvoiceRow.snoozed_until)
+    return query.where(until > filters.today if filters.snoozed else or_(until.is_(None), until <= filters.today))

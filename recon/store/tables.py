@@ -51,6 +51,8 @@ class BatchRow(SQLModel, table=True):
     unfinished: bool = True  # the next run has something to do for it
     halt: str | None = None  # "interrupted" from the moment work starts, so that a crash needs no last words
     stop_reason: str | None = None  # as it stood at `closed_at`
+    failures: list[str] | None = Field(default=None, sa_type=JSON)  # the first checks that failed then
+    files_left: int | None = None  # and how many files had no outcome
     listing: str | None = None  # a digest of its files' names and stamps when all had outcomes
     folders: dict[str, int] = Field(default_factory=dict, sa_type=JSON)  # and its folders' modification times
     waiting: list[str] = Field(default_factory=list, sa_type=JSON)  # files that were still being written
@@ -98,6 +100,7 @@ class InvoiceRow(SQLModel, table=True):
             "settled_once", "carrier_id", "number_key", "part", unique=True,
             where="place IS NOT NULL AND replaced_by IS NULL",
         ),
+        Index("outcomes", "batch_id", "status", "currency", "total", "disputed_amount"),  # sums without the rows
         partial_index("corrections", "original_key", where="original_key IS NOT NULL"),
         partial_index("first_keys", "first_key", where="first_key IS NOT NULL"),
         partial_index("replacements", "replaced_by", where="replaced_by IS NOT NULL"),

@@ -1,0 +1,99 @@
+"""All that a person needs to decide one invoice. The site's page and `recon show` are both written from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from recon.domain.contract import Carrier
+from recon.domain.decision import Reason, Status
+from recon.domain.dispute import State
+from recon.domain.invoice import Invoice
+from recon.review import queue
+from recon.review.comparison import Part, look_up, parts_of
+from recon.review.desk import Desk
+from recon.review.telling import recipient
+from recon.settle.repeats import find_repeats
+from recon.store import Session, agent, decisions, disputes, files, invoices, readings
+from recon.store.agent_tables import SuggestionRow
+from recon.store.tables import DecisionRow, DisputeRow, FileRow, InvoiceRow
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    """A dispute as it will go out, or as it went."""
+
+    dispute: DisputeRow
+    recipient: str
+    digest: str | None  # only while a person may still send it
+
+
+@dataclass(frozen=True, slots=True)
+class Dossier:
+    row: InvoiceRow
+    file: FileRow
+    invoice: Invoice
+    carrier: Carrier | None
+    item: queue.Item | None  # None if it needs nobody
+    letter: Letter | None
+    parts: list[Part]  # those asked for
+    part_count: int
+    unknown_charges: list[str]  # their wordings
+    related: list[tuple[str, InvoiceRow]]  # each with how it is related
+    suggestions: Sequence[SuggestionRow]
+    history: Sequence[DecisionRow]
+
+    @property
+    def claimed(self) -> list[tuple[int, dict[str, Any]]]:
+        """The findings in the dispute, with their places."""
+        return [(place, each) for place, each in enumerate(self.row.findings) if Decimal(each["overcharge"])]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its cause can still be mended."""
+        return self.row.status == Status.ESCALATED and not (self.row.resolution or self.row.replaced_by)
+
+    @property
+    def may_be_read_anew(self) -> bool:
+        sent = self.letter is not None and self.letter.dispute.attempted
+        return not (self.row.resolution or self.row.replaced_by or sent)
+
+
+def dossier_of(desk: Desk, db: Session, key: str, shown: slice = slice(None), sought: str = "") -> Dossier:
+    """Only the shipments `shown` are looked up, since a parcel bill has thousands."""
+    row = invoices.by_key(db, key)
+    charges = readings.charges_of(db, row)
+    invoice = readings.header_of(row, tuple(charge for charge, _ in charges))
+    parts = parts_of(row, charges, sought)
+    for part in parts[shown]:
+        look_up(desk.settler, row, part)
+    carrier = desk.gate.carriers.get(row.carrier_id)
+    nameable = carrier and row.proved and row.reason != Reason.DUPLICATE_INVOICE
+    unknown = dict.fromkeys(charge.description for charge, kind in charges if kind is None and nameable)
+    return Dossier(
+        row, files.get(db, row.file_id), invoice, carrier, queue.item_for(db, row), letter_of(desk, db, row),
+        parts[shown], len(parts), list(unknown), _related(desk, db, row, invoice), agent.suggestions(db, row.id),
+        decisions.about(db, row),
+    )  # fmt: skip
+
+
+def letter_of(desk: Desk, db: Session, row: InvoiceRow) -> Letter | None:
+    dispute = disputes.of_invoice(db, row)
+    if dispute is None:
+        return None
+    if dispute.state in (State.AWAITING_APPROVAL, State.QUEUED, State.UNKNOWN, State.FAILED):
+        return Letter(dispute, recipient(*desk.gate.route(row)), desk.gate.digest(dispute, row))
+    return Letter(dispute, recipient(dispute.channel, dispute.address) if dispute.channel else "nobody", None)
+
+
+def _related(desk: Desk, db: Session, row: InvoiceRow, invoice: Invoice) -> list[tuple[str, InvoiceRow]]:
+    related = [("Replaces", other) for other in invoices.replaced_by(db, row)]
+    if row.replaced_by:
+        related.append(("Replaced by", invoices.get(db, row.replaced_by)))
+    if row.reason == Reason.DUPLICATE_INVOICE:
+        earlier = find_repeats(db, row, invoice, desk.gate.carriers).duplicate_of
+        related += [("Came before as", earlier)] if earlier else []
+    if row.printed_total is not None:
+        twins = (other for other in invoices.of_file(db, row.file_id) if other.position == row.position)
+        related += [("Its other part is", other) for other in twins if other.id != row.id]
+    return related

@@ -1,0 +1,43 @@
+"""What came of a decision, in words."""
+
+from dataclasses import dataclass
+
+from recon.domain.dispute import UNDELIVERED, State
+from recon.review.desk import Case, Desk
+from recon.settle.outcome import Outcome
+from recon.store import disputes
+from recon.store.tables import DisputeRow
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    invoice: str
+    dispute: str  # empty if it has none
+    others: list[str]  # the other invoices that it changed
+    undelivered: bool  # the decision stands, and its dispute has not arrived
+
+
+def told(desk: Desk, case: Case) -> Told:
+    row = case.row
+    with desk.store.reading() as db:
+        dispute = disputes.of_invoice(db, row)
+    others = [str(change) for change in case.changes if change.key != row.key]
+    if case.entry.action == "snooze":
+        until = f"put off until {row.snoozed_until}" if row.snoozed_until else "back in the queue"
+        return Told(f"{row.key} is {until}.", "", others, undelivered=False)
+    outcome = "rejected" if row.resolution == "rejected" else Outcome.of(row)
+    undelivered = dispute is not None and dispute.state in UNDELIVERED
+    return Told(f"{row.key} is {outcome}.", standing_of(dispute) if dispute else "", others, undelivered)
+
+
+def standing_of(dispute: DisputeRow) -> str:
+    if (dispute.state, dispute.channel) == (State.SUBMITTED, "outbox") and not dispute.handed_over_at:
+        return f"Its dispute is written to data/outbox/{dispute.reference or ''}, and still needs sending."
+    reference = f" as {dispute.reference}" if dispute.reference else ""
+    return f"Its dispute is {dispute.state.replace('_', ' ')}{reference}. {dispute.problem or ''}".rstrip()
+
+
+def recipient(channel: str | None, address: str | None) -> str:
+    if channel == "outbox":
+        return f"data/outbox/, as a mail {f'to {address}' if address else 'with no address yet'} for you to send"
+    return f"{address}, by {channel}" if address else f"the {channel} channel"

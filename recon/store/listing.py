@@ -1,0 +1,73 @@
+"""Lists of invoices for people: those of a batch, and those that a search finds."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Select, and_, func, literal, or_, select
+from sqlmodel import Session, col
+
+from recon.domain.references import canonical
+from recon.store.disputes import HOLDS_ITS_KEY
+from recon.store.tables import BillingRow, ChargeRow, DisputeRow, FileRow, InvoiceRow
+
+MOST_FOUND = 200
+SHORTEST_PART = 4  # of a number, for it to be looked for inside others
+
+_ID, _BATCH, _STATUS = col(InvoiceRow.id), col(InvoiceRow.batch_id), col(InvoiceRow.status)
+_NUMBER, _REFERENCE = col(InvoiceRow.number_key), col(ChargeRow.reference_key)
+_SHOWN: tuple[Any, ...] = (
+    InvoiceRow.key, InvoiceRow.batch_id, InvoiceRow.number, InvoiceRow.invoice_date, InvoiceRow.currency,
+    InvoiceRow.total, InvoiceRow.status, InvoiceRow.reason, InvoiceRow.resolution, InvoiceRow.replaced_by,
+    InvoiceRow.disputed_amount, DisputeRow.state, col(FileRow.name).label("file"),
+    func.coalesce(InvoiceRow.carrier_id, InvoiceRow.carrier_printed).label("carrier"),
+)  # fmt: skip
+
+
+def outcomes(db: Session, batch_ids: Collection[str]) -> Sequence[Any]:
+    """Counts and sums by batch, status and currency, all from one index."""
+    groups = _BATCH, _STATUS, col(InvoiceRow.currency)
+    figures = (
+        func.count().label("invoices"), func.sum(InvoiceRow.total).label("total"),
+        func.sum(InvoiceRow.disputed_amount).label("disputed"), literal(False).label("replaced"),
+    )  # fmt: skip
+    return db.connection().execute(select(*groups, *figures).where(_BATCH.in_(batch_ids)).group_by(*groups)).all()
+
+
+def of_batch(db: Session, batch_id: str, status: str, start: int, count: int) -> Sequence[Any]:
+    """In the order received."""
+    chosen = select(_ID).where(_BATCH == batch_id, *([_STATUS == status] if status else [])).order_by(_ID)
+    ids = db.connection().scalars(chosen.slice(start, start + count)).all()
+    return db.connection().execute(_lines(ids).order_by(_ID)).all()
+
+
+def search(db: Session, text: str) -> Sequence[Any]:
+    """By key, invoice number, tracking number or bill of lading; failing those, by a part of one. Newest first."""
+    sought = canonical(text)
+    bare = sought.lstrip("0") if sought.isdigit() else sought  # as the ledger files it
+    ids = _ids(
+        db,
+        select(_ID).where(or_(col(InvoiceRow.key) == text.strip(), col(InvoiceRow.first_key) == text.strip())),
+        select(_ID).where(_NUMBER == sought),
+        select(col(ChargeRow.invoice_pk)).where(_REFERENCE == sought),
+        select(col(BillingRow.invoice_pk)).where(or_(col(BillingRow.tracking) == bare, col(BillingRow.bol) == bare)),
+    )
+    if not ids and len(sought) >= SHORTEST_PART:
+        # Asked for by itself, the reference is sought in its index, which is far smaller than the table.
+        holding = select(_REFERENCE).where(_REFERENCE.contains(sought, autoescape=True)).distinct().limit(MOST_FOUND)
+        references = db.connection().scalars(holding).all()
+        numbers = select(_NUMBER).where(_NUMBER.contains(sought, autoescape=True)).limit(MOST_FOUND)
+        ids = _ids(
+            db,
+            select(_ID).where(_NUMBER.in_(db.connection().scalars(numbers).all())),
+            select(col(ChargeRow.invoice_pk)).where(_REFERENCE.in_(references)),
+        )
+    return db.connection().execute(_lines(ids).order_by(_ID.desc())).all()
+
+
+def _ids(db: Session, *queries: Select[Any]) -> list[int]:
+    return sorted({found for query in queries for found in db.connection().scalars(query)})[-MOST_FOUND:]
+
+
+def _lines(ids: Collection[int]) -> Select[Any]:
+    query = select(*_SHOWN).select_from(InvoiceRow).join(FileRow, col(FileRow.id) == InvoiceRow.file_id)
+    return query.outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == _ID, HOLDS_ITS_KEY)).where(_ID.in_(ids))
