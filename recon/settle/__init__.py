@@ -132,8 +132,10 @@ class Settler:
         row.carrier_id = carrier.id if carrier else None
         if not row.key:
             row.key = key_for(db, row)
-        elif invoice.proved and not was_read and row.invoice_id.partition("~")[0] != f"{row.carrier_id}-{row.number}":
-            row.first_key, row.key = row.first_key or row.key, key_for(db, row)
+        elif (
+            invoice.proved and not was_read and (key := key_for(db, row)).partition("~")[0] != row.key.partition("~")[0]
+        ):
+            row.first_key, row.key = row.first_key or row.key, key
         return carrier
 
     def _decide(
