@@ -63,15 +63,16 @@ def _carrier(name: Name, lines: Sequence[Line]) -> Cell | None:
 
 
 def _invoices_in(layout: Layout, lines: Sequence[Line]) -> list[Printout]:
-    """A page with another invoice number in the number's place starts another invoice."""
+    """A page that looks like the first, with another invoice number, starts another invoice."""
     invoices: list[list[Line]] = []
     current = None
     for _, of_page in groupby(lines, key=lambda line: line.page.number):
         page = list(of_page)
-        number = next(_numbers(layout.number, Printout(page)), None)
-        if not invoices or (number and current and canonical(bare(number)) != current):
+        found = _numbers(layout.number, Printout(page)) if titles_of(page) == layout.titles else ()
+        number = next((canonical(bare(n)) for n in found if n.overlaps(layout.number.left, layout.number.right)), None)
+        if not invoices or (number and current and number != current):
             invoices.append([])
-        current = canonical(bare(number)) if number else current
+        current = number or current
         invoices[-1] += page
     return [Printout(invoice) for invoice in invoices]
 
@@ -94,7 +95,7 @@ def _each_word(line: Line) -> Iterator[tuple[Cell, int]]:
 
 
 def _numbers(field: Field, printout: Printout) -> Iterator[Cell]:
-    values = (cell.part(0, field.words or len(cell.words)) for cell in _values(field, printout))
+    values = (cell.part(0, field.words or len(cell.words)) for cell in _values(field, printout) if cell.amount is None)
     return (value for value in values if any(character.isdigit() for character in value.text))
 
 

@@ -11,7 +11,7 @@ from recon.domain.references import canonical
 from recon.reading.layouts.lines import Cell
 from recon.reading.layouts.marks import MarkedCharge, Marks
 from recon.reading.layouts.printout import Printout, bare, shape
-from recon.reading.layouts.roles import role_of_amount
+from recon.reading.layouts.roles import role_of_amount, tracking_number_beside
 from recon.reading.vocabulary import Role
 
 # Where a reference stands among its charges: with or above the first, on a fixed later line, with or below the last.
@@ -26,6 +26,8 @@ def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> I
         if any(charge.kind not in (None, TAX) for charge in charges):
             yield "No shipment is named, though the charges are a shipment's."
         return
+    for tracking in filter(None, (tracking_number_beside(printout, cell) for cell in cited)):
+        yield f"The shipment on line {tracking.line} goes by its tracking number, {bare(tracking)}."
     printed, overlooked = _printed_alike(printout, marks, charges, cited)
     for cell in overlooked:
         yield f"{bare(cell)} on line {cell.line} stands where the references stand, but is not one of the shipments."

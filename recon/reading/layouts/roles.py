@@ -12,6 +12,7 @@ TOTALS = (Role.TOTAL, Role.INVOICE_TOTAL, Role.DUE)
 SUMS = (*TOTALS, Role.SUBTOTAL, Role.CARRIED)
 OF_THE_ACCOUNT = (Role.BALANCE, Role.PAYMENT)
 NOT_BILLED = (*SUMS, *OF_THE_ACCOUNT, Role.INCLUDED_TAX, Role.ASIDE)
+_TRACKING = ({"tracking"}, {"shipment"})
 
 
 def role_of_amount(printout: Printout, amount: Cell) -> Role:
@@ -45,9 +46,19 @@ def _names_the_invoice(says: Meanings) -> bool:
 
 def is_commodity_line(printout: Printout, line: Line, description: str) -> bool:
     """Goods with a weight and a rate are the linehaul, whatever the goods are called."""
-    figures = [meanings_of(printout.heading(cell)) for cell in line.cells[:-1] if cell.text[0].isdigit() or cell.amount]
-    has_both = any("weight" in says for says in figures) and any("rate" in says for says in figures)
+    headed = [(meanings_of(printout.heading(cell)), cell.text) for cell in line.cells[:-1]]
+    has_weight = any("weight" in says and text[0].isdigit() for says, text in headed)
+    has_both = has_weight and any("rate" in says for says, _ in headed)  # the rate may read "MIN"
     return has_both and not names_a_charge(description) and not meanings_of(description) & {"amount", "sundry"}
+
+
+def tracking_number_beside(printout: Printout, reference: Cell) -> Cell | None:
+    """Where the reference is a bill of lading, which may cover more packages than are billed."""
+    if "bol" not in _label_of(printout, reference):
+        return None
+    lines = filter(None, map(printout.line, range(reference.line - 1, reference.line + 2)))
+    near = (found for line in lines for cell in line.cells for found in identifiers_in(cell))
+    return next((found for found in near if _label_of(printout, found) - {"number"} in _TRACKING), None)
 
 
 def supporting_pages(printout: Printout) -> set[int]:
