@@ -121,4 +121,7 @@ def _is_sum_of_its_row(entry: Entry, billed: set[Cell]) -> bool:
     reached = {(ZERO, 0)}
     for amount in beside if len(beside) > 2 else ():
         reached |= {(sum_ + sign * amount, count + 1) for sum_, count in reached for sign in (1, -1)}
-    return any(sum_ == entry.amount and (count > 2 or (count == 2 and abs(sum_) > max(map(abs, beside)))) for sum_, count in reached)
+    return any(
+        sum_ == entry.amount and (count > 2 or (count == 2 and abs(sum_) > max(map(abs, beside))))
+        for sum_, count in reached
+    )

@@ -132,7 +132,7 @@ def _ambiguous(lines: Lines, doubt: str) -> Lines:
 def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lines:
     failed: list[Lines] = []
     for sequence in sequences(family.marks, entries, rows):
-        passed: list[tuple[tuple[int, int], Lines]] = []
+        passed: list[tuple[tuple[int, int, int], Lines]] = []
         for tried, cuts in enumerate(cuts_of(sequence)):
             lines = _checked(divide(sequence, cuts), family)
             if not lines.holds:
@@ -140,13 +140,14 @@ def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lin
             elif not tried and _is_settled(lines):
                 return lines
             else:
-                passed.append(((late_linehauls(lines.division), torn_blocks(lines.division, rows)), lines))
+                idle = sum(not shipment.charges for shipment in lines.division.shipments)
+                passed.append(((late_linehauls(lines.division), torn_blocks(lines.division, rows), idle), lines))
         if passed:
-            oddness, best = min(passed, key=lambda each: sum(each[0]))
+            oddness, best = min(passed, key=lambda each: each[0])
             rivals = (
-                other for odd, other in passed if sum(odd) == sum(oddness) and other.references != best.references
+                other for odd, other in passed if sum(odd) <= sum(oddness) and other.references != best.references
             )
-            if len({mark.value for mark in family.marks}) > 1 and (all(oddness) or any(rivals)):
+            if len({mark.value for mark in family.marks}) > 1 and (all(oddness[:2]) or any(rivals)):
                 return _ambiguous(best, "The charges could be shared among the shipments in two ways.")
             return best
     return min(failed, key=lambda lines: (lines.total is None, len(lines.doubts)))

@@ -10,7 +10,7 @@ from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import add
 from recon.reading.pdf.fields import text_above
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.pdf.tables import OF_MONEY, is_box
+from recon.reading.pdf.tables import OF_MONEY, is_box, is_by_age
 from recon.reading.vocabulary import UNKNOWN, Role, kind_of, meanings_of, names_a_charge, role_of
 
 CHARGES = (Role.CHARGE, Role.CHARGE_OR_SUM)
@@ -22,7 +22,9 @@ _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d{3})|[A-Z][/.][A-Z]|[^\W\d
 _ONLY_A_MEASURE = re.compile(
     r"[\d.,\s]+(?:lbs?|kgs?|mi|km|pcs|stk)\.?|\w{3}\.? \d\d?,? \d{4}|\d\d?[ -]\w{3,9}[ -]\d+", re.I
 )
-_REFERENCE = re.compile(r"(?<![\w.,/-])(?:\d{4}(?: \d{2,4}){2,}|(?=(?:[A-Z/-]*\d){6})[A-Z\d][A-Z\d/-]+)(?![\w/-]|[.,]\d)")
+_REFERENCE = re.compile(
+    r"(?<![\w.,/-])(?:\d{4}(?: \d{2,4}){2,}|(?=(?:[A-Z/-]*\d){6})[A-Z\d][A-Z\d/-]+)(?![\w/-]|[.,]\d)"
+)
 _OF_A_REFERENCE = frozenset({"tracking", "shipment", "bol", "order", "reference", "number"})
 _SENTENCE = 9  # words
 
@@ -53,7 +55,7 @@ def entries_of(rows: list[Row], way: Way) -> list[Entry]:
     entries: list[Entry] = []
     grids = _grids(rows)
     for row in rows:
-        if not row.amounts:
+        if not row.amounts or is_by_age(row.columns):
             continue
         if row.columns in grids and _is_in_grid(row):
             entries.extend(_grid_entries(row, way))
@@ -69,7 +71,12 @@ def _with_sums_lowered(entries: list[Entry]) -> list[Entry]:
         if entry.role is not Role.SUBTOTAL or entry.wording:
             continue
         for end, more in enumerate(entries[place + 1 : place + 12], place + 1):
-            if more.role not in CHARGES or len(more.row.amounts) > 1 or not more.wording or more.cell.right > entry.cell.left:
+            if (
+                more.role not in CHARGES
+                or len(more.row.amounts) > 1
+                or not more.wording
+                or more.cell.right > entry.cell.left
+            ):
                 break
             entries[end - 1 : end + 1] = more, replace(entry, row=more.row)
     return entries
@@ -303,9 +310,12 @@ def _grids(rows: list[Row]) -> set[tuple[Cell, ...]]:
     described = {
         tuple(column.text for column in row.columns)
         for row in rows
-        if len(kinds[row.columns]) == 1 and row.amounts
+        if len(kinds[row.columns] - {None}) < 2 and row.amounts
         for cell in row.cells[: row.cells.index(row.amounts[0])]
-        if cell.heading and _heads_wording(cell.heading) and abs(cell.left - cell.heading.left) < 3 and names_a_charge(cell.text)
+        if cell.heading
+        and _heads_wording(cell.heading)
+        and abs(cell.left - cell.heading.left) < 3
+        and names_a_charge(cell.text)
     }
     return {
         columns
@@ -329,11 +339,7 @@ def _is_in_grid(row: Row) -> bool:
         return False
     if len(row.amounts) > 1:
         return any(map(_heads_charge, headed))
-    if (
-        texts
-        and names_a_charge(texts[-1].text)
-        and not any(cell.has_digit for cell in row.cells if cell.amount is None)
-    ):
+    if texts and not any(cell.has_digit and cell is not texts[-1] for cell in row.cells if cell.amount is None):
         return False  # a line of its own under the shipment's row
     return _heads_charge(headed[0])
 

@@ -113,7 +113,9 @@ def _label_from_around(field: Field, rows: list[Row], position: int) -> None:
         )
     ):
         found = beside_label, beside_says, beside.left, False
-    elif heading and heading.says & wanted and _stands_under(field, heading) and not _is_relabelled(field, rows, wanted):
+    elif (
+        heading and heading.says & wanted and _stands_under(field, heading) and not _is_relabelled(field, rows, wanted)
+    ):
         found = heading.text, heading.says, cell.left, True
     elif (
         (above := text_above(rows, row, cell))

@@ -10,7 +10,8 @@ from recon.reading.vocabulary import UNKNOWN, meanings_of
 from recon.reading.vocabulary.terms import tokens
 
 _PARTS = re.compile(
-    r"\s[-–—|•·●]\s|,\s(?!(?:inc|llc|ltd|l\.?p|co|s\.?[al])\b)|\s(?=\d{2})|\s(?=P\.?O\.? Box|IBAN\b|ACH\b)", re.IGNORECASE
+    r"\s[-–—|•·●]\s|,\s(?!(?:inc|llc|ltd|l\.?p|co|s\.?[al])\b)|\s(?=\d{2})|\s(?=P\.?O\.? Box|IBAN\b|ACH\b)",
+    re.IGNORECASE,
 )
 _COMPANY = re.compile(
     r"\b(?:inc|llc|ltd|limited|corp|co|plc|gmbh|ag|kg|sarl|sas|s\.?[al]|b\.?v|n\.?v|lines|freight|transports?|trucking|logisti\w+"
@@ -107,7 +108,7 @@ def _is_a_name(text: str) -> bool:
     if says & {"invoice", "credit_note", "supporting"} and len(text.split()) < 4 and not re.search("(?i)bill", text):
         return False
     return (
-        UNKNOWN in says
+        UNKNOWN in says and not _BANK.match(text)
         and text[:1].isalpha()
         and len(text.split()) < 9
         and sum(map(str.isdigit, text)) < 3
@@ -130,14 +131,8 @@ def _labelled(rows: list[Row], meaning: str) -> Iterator[str]:
             if cell.amount is not None or meaning not in cell.says or row.is_heading:
                 continue
             words = cell.text.replace(":", ": ").split()
-            end = next(
-                (end for end in range(1, len(words) + 1) if meaning in meanings_of(" ".join(words[:end]))), len(words)
-            )
-            if (
-                end < len(words)
-                and meanings_of(words[end]) == {"number"}
-                or (meaning == "carrier" and end < len(words) and not words[end - 1].endswith(":"))
-            ):
+            end = _end_of_label(words, meaning)
+            if not end or (meaning == "carrier" and end < len(words) and not words[end - 1].endswith(":")):
                 continue
             under = [
                 other.text
@@ -152,6 +147,13 @@ def _labelled(rows: list[Row], meaning: str) -> Iterator[str]:
                 if ":" not in name and _is_a_name(name):
                     yield name
                     break
+
+
+def _end_of_label(words: list[str], meaning: str) -> int:
+    """How many of the words are the label; 0 if it is only part of a sentence, or labels a number or a date."""
+    ends = [end for end in range(1, min(len(words), 8) + 1) if meaning in meanings_of(" ".join(words[:end]))]
+    end = next((end for end in ends if words[end - 1].endswith(":")), ends[0] if ends else 0)
+    return 0 if meanings_of(" ".join(words[: end + 1])) & {"number", "date"} else end
 
 
 def _fold(name: str) -> str:

@@ -116,7 +116,8 @@ def _with_column(marks: list[Field], groups: dict[tuple[int, object], list[Field
         for (rank, _), others in groups.items()
         if rank == UNLABELLED
         for mark in others
-        if mark.alone and not mark.says & {"related", "correction", "other_number"}
+        if mark.alone
+        and not mark.says & {"related", "correction", "other_number"}
         and (not mark.label or SequenceMatcher(None, mark.label, first.label).ratio() > 0.7)
         and abs(mark.cell.left - first.cell.left) < 2
         and shape_of(mark) == shape_of(first)

@@ -23,7 +23,9 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
     "new",
 }
 _TITLE_ROWS = 6
-_NOT_A_NUMBER = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}(?:-\d{4})?|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?")
+_NOT_A_NUMBER = re.compile(
+    r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}(?:-\d{4})?|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,9 @@ def labelled_number(fields: list[Field]) -> Number:
     found = [field for rank, field in ranked if rank == best]
     # A column of several invoice numbers lists older ones.
     listed = Counter(
-        field.cell.heading for field in {field.value: field for field in found}.values() if field.in_column and field.row.amounts
+        field.cell.heading
+        for field in {field.value: field for field in found}.values()
+        if field.in_column and field.row.amounts
     )
     found = [field for field in found if not (field.in_column and listed[field.cell.heading] > 1)]
     if not found:

@@ -22,10 +22,7 @@ def parts_of(pages: list[Page]) -> list[list[Row]]:
     current: str | None = None
     seen: set[tuple[str, ...]] = set()
     for rows in [rows for rows in sheets if not _is_supporting(rows)] or sheets:
-        found = labelled_number(fields_of(rows[:_HEAD_ROWS])).field
-        if found and UNKNOWN in found.says and len(found.label.split()) > 1 and found.row.index > _TITLE_ROWS:
-            found = None
-        number = canonical(found.value) if found and not (found.row.amounts and found.row.index > _TITLE_ROWS) else None
+        number = _heading_number(rows)
         if not parts or (number and current and number != current):
             parts.append([])
             seen = set()
@@ -35,6 +32,17 @@ def parts_of(pages: list[Page]) -> list[list[Row]]:
             seen.add(figures)
             parts[-1].extend(rows)
     return [numbered(part) for part in parts]
+
+
+def _heading_number(rows: list[Row]) -> str | None:
+    """The invoice number at the top of a page. One on a line with an amount may be an older invoice's."""
+    head = fields_of(rows[:_HEAD_ROWS])
+    first_amount = next((row.index for row in rows if row.amounts), len(rows))
+    found = labelled_number([field for field in head if not field.row.amounts or field.row.index == first_amount]).field
+    if not found or (UNKNOWN in found.says and len(found.label.split()) > 1 and found.row.index > _TITLE_ROWS):
+        return None
+    is_a_line = found.row.amounts and ("number" not in found.says and found.row.index > _TITLE_ROWS)
+    return None if is_a_line else canonical(found.value)
 
 
 def _is_supporting(rows: list[Row]) -> bool:

@@ -63,10 +63,10 @@ def _find_linehaul(entries: list[Entry], span: range) -> None:
         columns = {
             meaning for cell in entry.row.cells if cell.heading and cell.has_digit for meaning in cell.heading.says
         }
-        rated = {"weight", "rate"} <= columns or bool(_WEIGHT_AT_A_RATE.search(entry.row.text))
+        rated = ("weight" in columns and bool(columns & {"rate", "price"})) or bool(_WEIGHT_AT_A_RATE.search(entry.row.text))
         opens = at == places[0] and LINEHAUL not in kinds
         surcharged = opens and (FUEL in kinds[1:] or DISCOUNT in kinds[1:])
-        largest = all(abs(entry.amount) >= abs(entries[other].amount) for other in places) if surcharged else False
+        largest = surcharged and all(abs(entry.amount) > abs(entries[other].amount) for other in places[1:] if entries[other].kind in (FUEL, DISCOUNT))
         if rated and ("class" in columns or opens) if unnamed else rated and "class" in columns and surcharged:
             entries[at] = replace(entry, kind=LINEHAUL)
         elif unnamed and largest and entry.description:  # what the fuel and the discount are reckoned on
@@ -217,6 +217,6 @@ def torn_blocks(division: Division, rows: list[Row]) -> int:
     torn = 0
     for before, after in pairwise(shipment.charges for shipment in division.shipments if shipment.charges):
         if before[-1].row.page is after[0].row.page and before[-1].row.index < after[0].row.index:
-            inside = (widest(*pair) for charges in (before, after) for pair in pairwise(charges))
+            inside = (widest(*pair) for charges in (before, after) for pair in pairwise(charges) if pair[0].row.page is pair[1].row.page)
             torn += max(inside, default=0) > 1.15 * widest(before[-1], after[0])
     return torn

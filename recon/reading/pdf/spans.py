@@ -65,7 +65,9 @@ def cuts_of(sequence: Sequence) -> Iterator[list[int]]:
     offset = places[0] - sequence.places[first[0]] if first else 0
     # As far above each reference as above the first. One that is only repeated, on a new page, begins nothing.
     repeated = [False, *(one.value == other.value for one, other in pairwise(sequence.marks))]
-    alike = [place if again else max(place - offset, start) for (start, place), again in zip(ranges, repeated, strict=True)]
+    alike = [
+        place if again else max(place - offset, start) for (start, place), again in zip(ranges, repeated, strict=True)
+    ]
     for find in (_after_a_sum, _at_a_linehaul, _at_a_gap):
         found = (None if again else find(sequence, *span) for span, again in zip(ranges[1:], repeated[1:], strict=True))
         yield [ranges[0][0], *(cut or otherwise for cut, otherwise in zip(found, alike[1:], strict=True)), _END]

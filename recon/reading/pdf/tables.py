@@ -1,7 +1,7 @@
 """Finding the rows that head a table, and giving each cell below them its column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from recon.domain.page import Word
 from recon.reading.pdf.rows import Cell, Row
@@ -10,9 +10,10 @@ from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, names_a_charge,
 OF_MONEY = frozenset({"amount", "total", "subtotal", "grand", "net", "gross", "price", "billed", "due", "balance"})
 
 _DATA = re.compile(r"^[^%]*\d{4}|\d[./-]\d+[./-]\d|^[\d\s.,]+(?:lbs?|kg)$")
+_AGE = re.compile(r"(?<![\d.,/-])(?:\d\d? ?(?:-|–|to|à|a) ?(?:[369]0|120)|(?:[369][01]|12[01]) ?\+)(?![\d.,/-])")
 _MOST_LINES = 4
 _LINE_SPACING = 1.5
-_WIDEST_SPACING = 1.8
+_WIDEST_SPACING = 2.1
 
 
 def find_tables(rows: list[Row]) -> None:
@@ -43,6 +44,9 @@ def find_tables(rows: list[Row]) -> None:
 def _headings(rows: list[Row]) -> Iterator[tuple[list[Row], tuple[Cell, ...]]]:
     free_from = 0
     for row in rows:
+        if len(row.cells) > 2 and not row.amounts and is_by_age(row.cells):
+            free_from = row.index + 1
+            yield [row], tuple(row.cells)
         if row.index < free_from or len(row.cells) < 2 or not _may_head(row):
             continue
         band = _band(rows, row, free_from)
@@ -95,7 +99,9 @@ def _wraps(line: Row, seed: Row, distance: float) -> bool:
     if any(len(cell.words) > 2 for cell in line.cells) or any(other and "description" in other.says for other in over):
         return False
     if over[0] is seed.cells[0] and len(over) == 1:
-        return distance < _LINE_SPACING and UNKNOWN not in line.cells[0].says and "description" not in line.cells[0].says
+        return (
+            distance < _LINE_SPACING and UNKNOWN not in line.cells[0].says and "description" not in line.cells[0].says
+        )
     return all(over) or distance < 1
 
 
@@ -136,16 +142,25 @@ def _is_heading(columns: tuple[Cell, ...]) -> bool:
 
 def is_box(columns: tuple[Cell, ...]) -> bool:
     """ "Invoice no., account no., amount due" heads one row, and the table before it may go on after."""
+    if is_by_age(columns):
+        return True
     if any(column.says & {"description", "tracking", "shipment", "bol", "quantity"} for column in columns):
         return False
     roles = {role_of(column.text) for column in columns}
     return bool(roles & {Role.BALANCE, Role.PAYMENT}) or (
         any(
-            column.says & {"invoice", "document", "credit_note", "other_number"} or column.says == {"date", "due"} or column.says == {"due"}
+            column.says & {"invoice", "document", "credit_note", "other_number"}
+            or column.says == {"date", "due"}
+            or column.says == {"due"}
             for column in columns
         )
         and not any(names_a_charge(column.text) and "tax" not in column.says for column in columns)
     )
+
+
+def is_by_age(columns: Sequence[Cell]) -> bool:
+    """Whether the columns are "1-30 days", "31-60 days": the whole account, not this invoice."""
+    return sum(column.has_digit and bool(_AGE.search(column.text)) for column in columns) > 1
 
 
 def _parted(columns: tuple[Cell, ...], amounts: list[Cell]) -> tuple[Cell, ...]:

@@ -81,11 +81,8 @@ def _unexplained(division: Division, charges: list[Entry], total: Decimal | None
 
 
 def _is_of_the_account(entry: Entry) -> bool:
-    """A "balance" that doesn't say it is due may take in any number of invoices, as does the sum of a row by age."""
-    row = [cell.amount or ZERO for cell in entry.row.amounts]
-    by_age = not entry.wording and len(row) > 3 and min(row) >= 0 and add(row) == 2 * entry.amount and len(row) == len(entry.row.cells)
-    by_age = by_age and (not entry.row.columns or entry.row.depth > 1 or any(column.has_digit for column in entry.row.columns))
-    return by_age or (entry.role is Role.DUE and "due" not in meanings_of(entry.description))
+    """A "balance" that doesn't say it is due may take in any number of invoices."""
+    return entry.role is Role.DUE and "due" not in meanings_of(entry.description)
 
 
 def _adjustments(entries: list[Entry]) -> set[Decimal]:

@@ -43,6 +43,8 @@ def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
         text_page.close()
         page.close()
     words = [Word(t, x0 - left, y0 - top, x1 - left, y1 - top) for t, x0, y0, x1, y1 in by_direction.get(turns, ())]
+    if 2 * sum(len(word.text) == 1 for word in words) > len(words):
+        words = _spelled_together(words)
     size = max(right - left, 1.0), max(bottom - top, 1.0)
     return Page(index + 1, *size, without_overprints(words), turned=(turns - rotation) % 4 * 90)
 
@@ -113,6 +115,19 @@ def _by_character(text_page: Any, text: str, start: int, turns: int) -> Iterator
         letters.append(letter)
     if letters:
         yield _joined(letters)
+
+
+def _spelled_together(words: list[Word]) -> list[Word]:
+    """On a page drawn a letter at a time, PDFium may put a space after each. Only the gaps tell the true ones."""
+    joined: list[Word] = []
+    for word in sorted(without_overprints(words), key=lambda word: (round(word.bottom), word.left)):
+        before = joined[-1] if joined else None
+        height = word.bottom - word.top
+        if before and abs(before.bottom - word.bottom) < 1 and abs(word.left - before.right) <= _WORD_GAP * height:
+            joined[-1] = before._replace(text=before.text + word.text, right=word.right)
+        else:
+            joined.append(word)
+    return joined
 
 
 def _joined(letters: list[Word]) -> _Placed:

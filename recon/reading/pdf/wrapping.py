@@ -6,7 +6,7 @@ from recon.reading.pdf.entries import CHARGES, Entry
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import Role, kind_of, names_a_charge, role_of
 
-_NOTE = re.compile(r"\d{3}|\d[./-]\d+[./-]\d|: ")  # a reference or a date under a charge is no part of its name
+_NOTE = re.compile(r"\d{4}|.\d{3}(?! ?(?:kg|lb))|\d[./-]\d+[./-]\d|: ")  # a reference or a date under a charge is no part of its name
 _LINE_SPACING = 1.75
 _SAME_LINE = 0.85
 _MOST_LINES = 3
