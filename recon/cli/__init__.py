@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that `recon --help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -11,6 +13,7 @@ __all__ = ["agent", "app", "main", "night", "reports", "review", "schedule", "se
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # a last collection among the SDK's classes takes a second, after the deadline
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
