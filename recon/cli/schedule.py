@@ -15,9 +15,7 @@ TextOrJson = Annotated[Literal["text", "json"], typer.Option()]
 @app.command()
 def schedule(
     context: typer.Context,
-    once: Annotated[
-        bool, typer.Option("--once", help="For cron: run the latest night if it is owed, and exit.")
-    ] = False,
+    once: Annotated[bool, typer.Option("--once", help="For cron: run the night that is owed, and exit.")] = False,
     workspace: Folder = None,
 ) -> None:
     """Run every night, catch up a night that was missed, and resume one that crashed."""

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 
 from loguru import logger
 
 from recon.disputes.adapter import DisputeAdapter
+from recon.disputes.polling import IDLE_POLL_SECONDS, POLL_SECONDS, poll
 from recon.disputes.sender import Sender
 from recon.domain.problems import Problem, ReconError
 from recon.domain.reading import Hints
@@ -22,7 +23,7 @@ from recon.run.turn import our_turn
 from recon.settle import Change, Settler
 from recon.store import Session, Store, agent_layouts, batches, disputes, runs
 from recon.store.tables import RunRow, now
-from recon.telemetry import span
+from recon.telemetry import run_span, span
 from recon.workspace import Workspace
 
 # Told what is being worked on, how much of it is done, and how much there is.
@@ -91,6 +92,13 @@ class Night(ExitStack):
             waiting = disputes.to_deliver(db, batch_ids)
         self.sender.deliver((dispute_id for dispute_id, _ in waiting), patient=patient)
 
+    def ask_portals(self, sent_before: datetime) -> None:
+        """Last of all, so that neither a portal nor the time that it takes can change how the run ends."""
+        seconds = POLL_SECONDS if self.result.reports else IDLE_POLL_SECONDS
+        with span("poll"), suppress(ReconError):
+            if not self.stop.due():
+                poll(self.store, self.settler.gate.channels, seconds, self.stop, sent_before)
+
     @property
     def uses_agent(self) -> bool:
         """A dry run sends nothing, to the model either."""
@@ -129,7 +137,7 @@ class Night(ExitStack):
 
 def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callable[[Night], None]) -> Result:
     """Do the work, deliver the disputes, and verify each batch that was touched."""
-    stop, result = options.stop, Result()
+    stop, result, began = options.stop, Result(), now()
     stop.deadline = stop.deadline or next_time(workspace.settings.budget.deadline, workspace.settings.zone, now())
     with ExitStack() as stack:
         shared = stack.enter_context(Store.open(workspace, create=not options.dry_run))
@@ -141,7 +149,7 @@ def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callab
                 if runs.night_is_done(db, options.scheduled_night):  # by another scheduler, while we waited
                     return result
         stack.enter_context(_on_record(store, kind, options, result))
-        stack.enter_context(span("run", kind=kind))
+        stack.enter_context(run_span(kind=kind))
         settler = stack.enter_context(Settler.open(workspace, options.adapter, keep_index=not options.dry_run))
         settler.evidence.check()
         result.warnings += settler.evidence.problems()
@@ -156,6 +164,8 @@ def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callab
             unfinished = [each for each in batches.unfinished(db) if night.scope is None or each in night.scope]
         halt = stop.reason
         result.reports += [night.close_batch(batch_id, halt) for batch_id in unfinished]
+        if kind == "run" and not options.dry_run:
+            night.ask_portals(began)
     return result
 
 

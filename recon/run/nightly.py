@@ -31,7 +31,7 @@ def run(
         for walk in walks:
             if night.stop.due():
                 break
-            with span("batch", batch=walk.batch_id):
+            with span("walk", batch=walk.batch_id):
                 walk_batch(night, walk)
                 night.deliver([walk.batch_id])
             if not night.stop.due() and not night.uses_agent:

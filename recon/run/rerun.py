@@ -61,8 +61,10 @@ def _decide_again(night: Night, chosen: Sequence[int]) -> None:
     for done, invoice_pk in enumerate(chosen, 1):
         if night.stop.due():
             return
-        with span("invoice"), night.store.writing() as db:
-            night.note(db, _decide(night, db, invoices.get(db, invoice_pk), reread.get(invoice_pk)))
+        with night.store.writing() as db:
+            row = invoices.get(db, invoice_pk)
+            with span("invoice", batch=row.batch_id, key=row.key):
+                night.note(db, _decide(night, db, row, reread.get(invoice_pk)))
         night.options.progress("Deciding again", done, len(chosen))
 
 

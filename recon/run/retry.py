@@ -21,8 +21,10 @@ def retry_waiting(night: Night, batch_id: str | None) -> None:
         if night.stop.due():
             night.result.halt = night.stop.reason
             return
-        with span("retry"), night.store.writing() as db:
-            night.note(db, night.settler.again(db, invoices.get(db, invoice_pk)))
+        with night.store.writing() as db:
+            row = invoices.get(db, invoice_pk)
+            with span("retry", batch=row.batch_id, key=row.key):
+                night.note(db, night.settler.again(db, row))
         night.options.progress("Earlier escalations", done, len(waiting))
 
 

@@ -1,4 +1,4 @@
-"""When each night starts and must stop. A night is known by its date, so no change of the clocks skips or doubles it."""
+"""When each night starts and must stop. It is known by its date, so no change of the clocks skips or doubles it."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta

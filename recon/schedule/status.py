@@ -32,7 +32,7 @@ class Status:
 def status_of(db: Session, workspace: Workspace, now: datetime | None = None) -> Status:
     now, settings = now or clock(), workspace.settings
     night, last = ScheduledNight.latest(settings, now - GRACE), runs.latest(db)
-    ending = last and _ending(db, last)
+    ending = _ending(db, last) if last else None
     known, scheduled, whole = batches.every(db), runs.latest_scheduled(db) is not None, runs.latest_whole(db)
     # A run by hand, or by a plain cron line, does a night's work as well as the schedule's.
     ran = runs.night_is_done(db, night.day) or bool(whole and whole.ended_at and whole.ended_at >= night.start)

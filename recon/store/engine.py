@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Engine, QueuePool, StaticPool, create_engine,
 from sqlalchemy.exc import DBAPIError
 
 from recon.domain.problems import ReconError
+from recon.text.private import make_private
 from recon.workspace import Workspace
 
 LOCK_WAIT_SECONDS = 30
@@ -32,8 +33,8 @@ def make_engine(workspace: Workspace, *, in_memory: bool = False) -> Engine:
         engine = create_engine("sqlite://", poolclass=StaticPool, connect_args={"check_same_thread": False})
     else:
         path = sqlite_path(workspace)
+        make_private(path.parent)
         if not path.exists():
-            path.parent.mkdir(mode=0o700, exist_ok=True)
             path.touch(mode=0o600)  # SQLite gives its journal the same mode
         engine = create_engine(
             "sqlite://",
