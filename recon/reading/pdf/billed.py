@@ -56,7 +56,10 @@ def _margins(division: Division, charges: list[Entry]) -> tuple[set[Entry], set[
     ends = [at for at, entry in enumerate(after) if entry.role in (Role.INVOICE_TOTAL, Role.DUE)]
     ends = ends or [at for at, entry in enumerate(after) if entry.role is Role.TOTAL][-1:]
     below = {entry for entry in after[ends[0] if ends else len(after) :] if entry.role in CHARGES}
-    return {entry for entry in above if entry.kind not in (TAX, DISCOUNT) and entry not in division.owners}, below
+    return (
+        {entry for entry in above if entry.kind is None and entry not in division.owners},
+        {entry for entry in below if entry.kind not in (LINEHAUL, FUEL)},
+    )
 
 
 def _repeats(detail: list[Entry], outer: list[Entry]) -> Iterator[set[Entry]]:
@@ -74,6 +77,8 @@ def _repeats(detail: list[Entry], outer: list[Entry]) -> Iterator[set[Entry]]:
     yield twice
     if not detail or len(outer) > _LONGEST_SUMMARY:
         return
+    if any(entry.kind == LINEHAUL for entry in outer) and not any(entry.kind == LINEHAUL for entry in detail):
+        return  # a summary doesn't say more than its detail
     groups = sums_of_groups(detail)
     restated = {entry for entry in outer if abs(entry.amount) in groups}
     yield twice | restated

@@ -115,18 +115,20 @@ def _is_known(cell: Cell) -> bool:
 
 def _runs(row: Row, way: Way) -> list[list[Cell]]:
     """The row cut where a new wording follows an amount."""
-    cells = row.cells[::-1] if way is Way.AMOUNT_FIRST else row.cells
+    cells = row.cells
+    if way is Way.AMOUNT_FIRST and not any(map(_is_known, cells[: cells.index(row.amounts[0])])):
+        cells = cells[::-1]
     if len(row.amounts) == 1:
         return [cells]
     runs: list[list[Cell]] = [[]]
-    has_amount = False
-    last = row.amounts[0 if way is Way.AMOUNT_FIRST else -1]
+    has_amount, to_come = False, len(row.amounts)
     for cell in cells:
-        if has_amount and (_is_wording(cell) if way is Way.EVERY_PAIR else _is_known(cell)):
+        if has_amount and to_come and (_is_wording(cell) if way is Way.EVERY_PAIR else _is_known(cell)):
             runs.append([])
             has_amount = False
         runs[-1].append(cell)
-        has_amount = cell is not last and (has_amount or cell.amount is not None)
+        if cell.amount is not None:
+            has_amount, to_come = True, to_come - 1
     return runs
 
 

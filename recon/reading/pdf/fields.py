@@ -67,18 +67,26 @@ def text_above(rows: list[Row], row: Row, cell: Cell) -> str:
     """The label over a cell, which may be wrapped over two lines."""
     lines: list[str] = []
     for above in reversed(rows[max(row.index - 3, 0) : row.index]):
-        if row.lines_below(above) > (1.4 if lines else 2.8):
+        if row.lines_below(above) > (1.9 if lines else 2.8):
             break
         over = max(above.cells, key=cell.overlap)
         if over.overlap(cell) <= 0:
-            continue
-        if over.has_digit or over.amount is not None or (lines and UNKNOWN in over.says):
+            if not lines:
+                continue
             break
-        if lines and meanings_of(lines[0]) - {"number", "date", "due", "amount", "total"}:
-            break  # a whole label already, so this is another
+        if (over.has_digit and "%" not in over.text) or over.amount is not None or (lines and not _leads_to(over, lines[0])):
+            break
         lines.insert(0, over.text)
         row = above
     return " ".join(lines)
+
+
+def _leads_to(upper: Cell, lower: str) -> bool:
+    """Whether two lines are one label: "Invoice" over "number", or "Credit for" over "invoice"."""
+    if UNKNOWN in upper.says or upper.text.endswith(":"):
+        return False
+    unfinished = not meanings_of(upper.words[-1].text) or bool(upper.says & {"related", "previous", "replaces", "credits", "due"})
+    return unfinished or lower[:1].islower() or meanings_of(lower) <= {"number", "date", "due", "amount", "total"}
 
 
 def _label_from_around(field: Field, rows: list[Row], position: int) -> None:

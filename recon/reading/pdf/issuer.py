@@ -108,7 +108,8 @@ def _is_a_name(text: str) -> bool:
     if says & {"invoice", "credit_note", "supporting"} and len(text.split()) < 4 and not re.search("(?i)bill", text):
         return False
     return (
-        UNKNOWN in says and not _BANK.match(text)
+        UNKNOWN in says
+        and not _BANK.match(text)
         and text[:1].isalpha()
         and len(text.split()) < 9
         and sum(map(str.isdigit, text)) < 3

@@ -64,6 +64,8 @@ def _rank(field: Field) -> float | None:
         return 4  # as a title, "original invoice" only says that this is no copy
     if not says & NAMES_THE_INVOICE or says - _MAY_GO_WITH - {UNKNOWN} or len(field.value) > 40:
         return None
+    if {"credit_note", "invoice"} <= says and "/" not in field.label:
+        return None  # "credit note for invoice"
     if "number" not in says and (len(field.value) < 3 or "date" in says):
         return None
     if UNKNOWN in says:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
 from recon.reading.pdf.entries import CHARGES, Entry, Way, entries_of
-from recon.reading.pdf.rows import Row
+from recon.reading.pdf.rows import Cell, Row
 from recon.reading.pdf.wrapping import join_wrapped
 from recon.reading.vocabulary import Role, names_a_charge
 
@@ -19,9 +19,14 @@ _LONGEST_RUN = 30  # of charges under one sum that has no known label
 def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
     """Made one at a time: the first nearly always holds."""
     seen = set()
+    finals: dict[Cell, Entry] = {}
     for way in Way:
         found = [entry for entry in entries_of(rows, way) if not entry.in_prose or entry.role in _TOTALS]
         join_wrapped(found, rows)
+        # However the lines are read, an amount that is labelled as the invoice's total stays that.
+        finals = finals or {entry.cell: entry for entry in found if entry.role in (Role.INVOICE_TOTAL, Role.DUE)}
+        if way is not Way.BY_HEADINGS:
+            found = sorted(({entry.cell: entry for entry in found} | finals).values(), key=lambda entry: (entry.row.index, entry.cell.left))
         for listed in _with_and_without_strays(found):
             for signed in _with_discounts_signed(listed):
                 for entries in _with_and_without_sums(signed):

@@ -51,7 +51,11 @@ def divide(sequence: Sequence, cuts: list[int]) -> Division:
 
 def _find_linehaul(entries: list[Entry], span: range) -> None:
     """A freight bill names the goods or the service where others say "linehaul". Its weight and rate give it away."""
-    places = [at for at in span if entries[at].role in CHARGES]
+    places = [at for at in span if entries[at].role in CHARGES and entries[at].kind != TAX]
+    # A summary may stand between a freight bill's reference and its lines.
+    totals = [at for at in span if entries[at].role in (*OF_THE_ACCOUNT, Role.TOTAL) and places and at < places[-1]]
+    if totals and any(entries[at].row.columns and not entries[at].in_prose for at in places if at > totals[-1]):
+        places = [at for at in places if at > totals[-1]]
     kinds = [entries[at].kind for at in places]
     if not places or kinds[0] == LINEHAUL and None not in kinds:
         return
@@ -63,10 +67,16 @@ def _find_linehaul(entries: list[Entry], span: range) -> None:
         columns = {
             meaning for cell in entry.row.cells if cell.heading and cell.has_digit for meaning in cell.heading.says
         }
-        rated = ("weight" in columns and bool(columns & {"rate", "price"})) or bool(_WEIGHT_AT_A_RATE.search(entry.row.text))
+        rated = ("weight" in columns and bool(columns & {"rate", "price"})) or bool(
+            _WEIGHT_AT_A_RATE.search(entry.row.text)
+        )
         opens = at == places[0] and LINEHAUL not in kinds
         surcharged = opens and (FUEL in kinds[1:] or DISCOUNT in kinds[1:])
-        largest = surcharged and all(abs(entry.amount) > abs(entries[other].amount) for other in places[1:] if entries[other].kind in (FUEL, DISCOUNT))
+        largest = surcharged and all(
+            abs(entry.amount) > abs(entries[other].amount)
+            for other in places[1:]
+            if entries[other].kind in (FUEL, DISCOUNT)
+        )
         if rated and ("class" in columns or opens) if unnamed else rated and "class" in columns and surcharged:
             entries[at] = replace(entry, kind=LINEHAUL)
         elif unnamed and largest and entry.description:  # what the fuel and the discount are reckoned on
@@ -217,6 +227,11 @@ def torn_blocks(division: Division, rows: list[Row]) -> int:
     torn = 0
     for before, after in pairwise(shipment.charges for shipment in division.shipments if shipment.charges):
         if before[-1].row.page is after[0].row.page and before[-1].row.index < after[0].row.index:
-            inside = (widest(*pair) for charges in (before, after) for pair in pairwise(charges) if pair[0].row.page is pair[1].row.page)
+            inside = (
+                widest(*pair)
+                for charges in (before, after)
+                for pair in pairwise(charges)
+                if pair[0].row.page is pair[1].row.page
+            )
             torn += max(inside, default=0) > 1.15 * widest(before[-1], after[0])
     return torn

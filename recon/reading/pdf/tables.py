@@ -96,7 +96,7 @@ def _wraps(line: Row, seed: Row, distance: float) -> bool:
         return True
     # A lone word may as well be a title above the table, or the first description in it.
     over = [next((other for other in seed.cells if _in_line(cell, other)), None) for cell in line.cells]
-    if any(len(cell.words) > 2 for cell in line.cells) or any(other and "description" in other.says for other in over):
+    if any(len(cell.words) > 3 for cell in line.cells) or any(other and "description" in other.says for other in over):
         return False
     if over[0] is seed.cells[0] and len(over) == 1:
         return (

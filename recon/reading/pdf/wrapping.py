@@ -6,7 +6,9 @@ from recon.reading.pdf.entries import CHARGES, Entry
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import Role, kind_of, names_a_charge, role_of
 
-_NOTE = re.compile(r"\d{4}|.\d{3}(?! ?(?:kg|lb))|\d[./-]\d+[./-]\d|: ")  # a reference or a date under a charge is no part of its name
+_NOTE = re.compile(
+    r"\d{4}|.\d{3}(?! ?(?:kg|lb))|\d[./-]\d+[./-]\d|: "
+)  # a reference or a date under a charge is no part of its name
 _LINE_SPACING = 1.75
 _SAME_LINE = 0.85
 _MOST_LINES = 3
@@ -82,7 +84,7 @@ def _sense(entry: Entry, above: list[Cell], below: list[Cell]) -> float:
         return 0
     own, joined = kind_of(entry.description), kind_of(_joined(entry, above, below))
     goes_on = (below[0].text if below else entry.description)[:1].islower()
-    return goes_on + (0.1 * bool(below) if own == joined else 1 if joined else -1)
+    return goes_on + (0.1 * bool(below) if own == joined else -1 if own else 1)
 
 
 def _only_both_make_sense(entry: Entry, above: list[Cell], below: list[Cell]) -> bool:

@@ -90,6 +90,8 @@ def _of_a_sum(says: Meanings) -> Role:
         return Role.SUBTOTAL if says & _OF_A_PART else Role.INVOICE_TOTAL if {"new", "invoice"} <= says else Role.DUE
     whole = says & {"invoice", "credit_note", "grand", "gross", "new"}
     is_amount = says & {"amount", "billed", "price"}
+    if known and is_amount and "shipment" in says:
+        return Role.CHARGE_OR_SUM
     if known and is_amount and "credits" in says:
         return Role.TOTAL
     if not (says & _SUMS or (known and is_amount and (whole or says & {"net", "excluding"})) or says == {"net"}):
