@@ -10,13 +10,14 @@ from urllib.parse import quote
 
 from recon.disputes.channels import Channels, Route
 from recon.disputes.letter import body_for
+from recon.disputes.matching import unmatch
 from recon.domain.contract import Carriers, Contract
 from recon.domain.decision import Limits
 from recon.domain.dispute import State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
 from recon.settings.disputes import Disputes
-from recon.store import Session
+from recon.store import Session, credits
 from recon.store.tables import DisputeRow, InvoiceRow
 
 
@@ -81,6 +82,8 @@ def is_unsent(dispute: DisputeRow) -> bool:
 def withdraw(db: Session, dispute: DisputeRow) -> None:
     dispute.state, dispute.needs_person = State.WITHDRAWN, False
     db.flush()  # frees the key before another dispute takes it
+    if not dispute.attempted:
+        unmatch(db, credits.matches_of_dispute(db, dispute))
 
 
 def outgoing_key(key: str) -> str:

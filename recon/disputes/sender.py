@@ -16,6 +16,7 @@ from recon.disputes.adapter import DeliveryError, NoLookUp, NotSent, OutcomeUnkn
 from recon.disputes.channels import Route
 from recon.disputes.gate import Gate
 from recon.disputes.limit import within
+from recon.disputes.standing import take_stock
 from recon.domain.dispute import Attachment, Dispute, State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
@@ -139,6 +140,8 @@ class Sender:
             if dispute.sends != seen.sends or dispute.state not in _UNSURE:
                 return dispute
             dispute.sqlmodel_update(changes)
+            if dispute.recovered:  # its credit came before it went out
+                take_stock(db, dispute)
         amount = pretty(from_minor(dispute.amount), dispute.currency)
         logger.info("Dispute {} for {} is {}. {}", dispute.key, amount, dispute.state, dispute.problem or "")
         return dispute

@@ -22,8 +22,6 @@ class State(StrEnum):
 
 
 UNDELIVERED = (State.QUEUED, State.SENDING, State.UNKNOWN, State.FAILED)
-# The shipper pays the overcharge after all, so later invoices count it as allowed.
-CONCEDED = (State.DECLINED, State.REJECTED)
 
 
 @dataclass(frozen=True, slots=True)

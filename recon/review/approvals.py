@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from decimal import Decimal
 
+from recon.disputes.credits import offer_credits
 from recon.disputes.gate import withdraw
+from recon.disputes.standing import take_stock
 from recon.domain.dispute import State
-from recon.domain.money import add, cents, from_minor, pretty, to_minor
+from recon.domain.money import ZERO, add, cents, from_minor, pretty, to_minor
 from recon.domain.problems import Refused
 from recon.review.amounts import check_amount, conceding
 from recon.review.desk import Case, Desk, Ruling
@@ -24,7 +26,7 @@ def decline(desk: Desk, ruling: Ruling) -> Case:
     """Nothing is sent, and the overcharge counts as allowed."""
     with desk.deciding(ruling, "decline") as case:
         dispute = _awaiting(case)
-        desk.check_may_allow(case.row, from_minor(dispute.amount))
+        desk.check_may_give_up(case, ZERO)
         dispute.state, case.entry.amount = State.DECLINED, dispute.amount
         ledger.concede(case.db, case.row)
     return case
@@ -48,14 +50,12 @@ def lower(desk: Desk, ruling: Ruling, amount: Decimal | None = None, drop: Colle
             claimed, found = min(claimed, kept + from_minor(row.disputed_tax)), kept
         amount = claimed if amount is None else amount
         check_amount(amount, claimed, row.currency)
+        desk.check_may_give_up(case, amount)
         if to_minor(amount) == dispute.amount:
             raise Refused(f"The dispute is for {pretty(amount, row.currency)} already.")
 
         still_open = add(billing.overcharge - billing.conceded for billing in billings)
         billings = conceding(billings, still_open - cents(still_open * amount / claimed))
-        # With all that was given up before, so that small steps don't get round the limit.
-        conceded = add(billing.conceded for billing in billings)
-        desk.check_may_allow(row, max(conceded, from_minor(dispute.amount) - amount))
         ledger.drop(case.db, row)
         ledger.add(case.db, row, billings)
         withdraw(case.db, dispute)
@@ -63,6 +63,7 @@ def lower(desk: Desk, ruling: Ruling, amount: Decimal | None = None, drop: Colle
         case.entry.amount = row.disputed_amount
         case.dispute = desk.gate.draft(case.db, row, case.entry.note)
         case.db.flush()
+        offer_credits(case.db, row)
     return case
 
 
@@ -80,6 +81,8 @@ def mark_sent(desk: Desk, ruling: Ruling, reference: str | None = None) -> Case:
         desk.check_may_allow(case.row, from_minor(dispute.amount))
         dispute.state, dispute.submitted_at, dispute.attempted = State.SUBMITTED, now(), True
         dispute.reference, dispute.problem, dispute.needs_person = reference or dispute.reference, None, False
+        dispute.handed_over_at = now()
+        take_stock(case.db, dispute)
     return case
 
 

@@ -93,6 +93,8 @@ def _item(row: Any) -> Item:
 
 
 def _why(row: Any) -> str:
+    if row.need == "approval" and row.problem:  # it has been credited meanwhile
+        return str(row.problem)
     if row.need == "approval":
         claimed = [finding for finding in row.findings if Decimal(finding["overcharge"])]
         if not claimed:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from recon.audit import billed_before
+from recon.disputes.credits import forget_credits
 from recon.disputes.gate import is_unsent, withdraw
 from recon.domain.decision import Decision, Status
 from recon.domain.dispute import State
@@ -16,7 +17,7 @@ from recon.review.amounts import check_amount, overcharging
 from recon.review.desk import Case, Desk, Ruling
 from recon.settle.record import record
 from recon.settle.repeats import find_repeats, settled_twin
-from recon.store import disputes, ledger, readings
+from recon.store import credits, disputes, ledger, readings
 
 
 def accept(desk: Desk, ruling: Ruling, *, pay_again: bool = False) -> Case:
@@ -52,6 +53,7 @@ def reject(desk: Desk, ruling: Ruling) -> Case:
             raise Refused(f"{row.key} is {row.resolution or row.status}; only an open escalation can be rejected.")
         references = ledger.references_in(ledger.of_invoice(case.db, row))
         ledger.drop(case.db, row)
+        forget_credits(case.db, credits.of_invoices(case.db, [row]))
         desk.settler.follow_on(case.db, row, references, case.changes)
         row.resolution, row.place, row.settled_at = "rejected", None, None
     return case
@@ -86,7 +88,9 @@ def snooze(desk: Desk, ruling: Ruling, until: date | None) -> Case:
 def _settle(desk: Desk, case: Case, amount: Decimal, pay_again: bool) -> None:
     db, row, carriers = case.db, case.row, desk.settler.evidence.carriers
     _check_open(case)
-    desk.check_may_allow(row, from_minor(row.disputed_amount or row.total or 0) - amount)
+    if row.question:  # today's audit may find far more than was disputed
+        desk.check_may_allow(row, from_minor(row.total or 0) - amount)
+    desk.check_may_give_up(case, amount)
     invoice = _balanced(readings.invoice_of(db, row), case)
     repeats = find_repeats(db, row, invoice, carriers)
     twin = settled_twin(db, row, row.carrier_id) if row.carrier_id else None

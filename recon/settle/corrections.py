@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from recon.disputes.gate import is_unsent, withdraw
-from recon.domain.dispute import CONCEDED, State
+from recon.disputes.standing import WITH_THE_CARRIER, outstanding, take_stock
+from recon.domain.dispute import State
 from recon.domain.money import from_minor, pretty
 from recon.settle.outcome import Change, Outcome
 from recon.store import Session, disputes, ledger
-from recon.store.tables import DisputeRow, InvoiceRow, now
+from recon.store.tables import DisputeRow, InvoiceRow
 
 
 def retire(db: Session, originals: Sequence[InvoiceRow], correction: InvoiceRow, changes: list[Change]) -> set[str]:
@@ -38,13 +39,16 @@ def inherit_dispute(db: Session, originals: Sequence[InvoiceRow], correction: In
     if not standing:
         return
 
+    taken_off = sum(original.total or 0 for original in originals) - (correction.total or 0)
     if not correction.disputed_amount:
-        taken_off = sum(original.total or 0 for original in originals) - (correction.total or 0)
         for dispute in standing:
             taken_off -= _end(db, dispute, correction, taken_off)
         return
 
     standing[0].invoice_pk = correction.id
+    mended = sum(original.disputed_amount for original in originals) - correction.disputed_amount
+    standing[0].corrected = max(0, min(standing[0].corrected + min(mended, max(taken_off, 0)), standing[0].amount))
+    take_stock(db, standing[0])
     claimed = sum(dispute.amount for dispute in standing)
     if claimed != correction.disputed_amount:
         was, still = (pretty(from_minor(n), correction.currency) for n in (claimed, correction.disputed_amount))
@@ -57,16 +61,15 @@ def inherit_dispute(db: Session, originals: Sequence[InvoiceRow], correction: In
 
 def _end(db: Session, dispute: DisputeRow, correction: InvoiceRow, taken_off: int) -> int:
     """Returns how much of the correction's reduction this dispute accounts for."""
-    if dispute.state in (*CONCEDED, State.CREDITED):
+    if dispute.state == State.DECLINED:
         return 0
-    if dispute.state not in (State.SUBMITTED, State.ACCEPTED):
+    if dispute.state not in WITH_THE_CARRIER:
         withdraw(db, dispute)
         return 0
-    recovered = max(0, min(dispute.amount - dispute.recovered, taken_off))
-    dispute.recovered += recovered
-    if dispute.recovered == dispute.amount:
-        dispute.state, dispute.answered_at = State.CREDITED, now()
-    else:
+    recovered = max(0, min(dispute.amount - dispute.corrected, taken_off))
+    dispute.corrected += recovered
+    take_stock(db, dispute)
+    if outstanding(dispute):
         correction.question = (
             f"It corrects an invoice whose dispute {dispute.key} is still open, and has no overcharge itself. "
             "Record the carrier's answer to that dispute."

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from recon.disputes.credits import enter_credits, offer_credits
 from recon.disputes.gate import Gate, needs_approval
+from recon.disputes.standing import concede, given_up
 from recon.domain.decision import Decision, Status
-from recon.domain.dispute import CONCEDED
 from recon.settle.corrections import inherit_dispute, retire
 from recon.settle.outcome import Change, write_decision
 from recon.settle.repeats import Repeats
@@ -50,10 +51,16 @@ def record(
     inherit_dispute(db, originals, row)
 
     dispute = disputes.of_invoice(db, row) if had_place else None
-    if dispute and dispute.state in CONCEDED:
-        ledger.concede(db, row)
+    if dispute and given_up(dispute):
+        concede(db, row, dispute)
     if decision.status == Status.DISPUTED and not dispute:
         _raise_dispute(db, gate, row, decision, originals, note)
+    contract = gate.contract(row)
+    enter_credits(
+        db, row, decision.billings, contract.tax_percent if contract else None, [row, *originals] if had_place else []
+    )
+    if decision.status == Status.DISPUTED or had_place:
+        offer_credits(db, row, decision.billings)
     if had_place and (billings := ledger.of_invoice(db, row)) != old_billings:
         references |= ledger.references_in([*billings, *old_billings])
     return references

@@ -35,7 +35,7 @@ def by_outcome(db: Session, batch_id: str) -> Sequence[Any]:
 
 
 def by_dispute_state(db: Session, batch_id: str) -> Sequence[Any]:
-    groups = col(DisputeRow.state), col(DisputeRow.channel)
+    groups = col(DisputeRow.state), col(DisputeRow.channel), col(DisputeRow.handed_over_at).is_(None).label("with_us")
     figures = func.count().label("disputes"), func.max(DisputeRow.problem).label("problem")
     query = select(*groups, *figures).join(InvoiceRow).where(col(InvoiceRow.batch_id) == batch_id).group_by(*groups)
     return db.connection().execute(query).all()

@@ -1,0 +1,87 @@
+"""Keeping the credits in step with the ledger, inside the transaction that changes it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+
+from recon.disputes.matching import Matcher, unmatch
+from recon.disputes.stake import shipment_of
+from recon.domain.decision import Billing
+from recon.domain.money import percent_of, to_minor
+from recon.domain.references import canonical
+from recon.domain.shares import spread
+from recon.store import Session, credits, ledger
+from recon.store.money_tables import CreditRow
+from recon.store.tables import DisputeRow, InvoiceRow
+
+
+def enter_credits(
+    db: Session,
+    row: InvoiceRow,
+    billings: Sequence[Billing],
+    tax_percent: Decimal | None,
+    heir_to: Sequence[InvoiceRow],
+) -> None:
+    """Store and match what the invoice gives back. `heir_to`: itself if it was settled before, and what it corrects.
+
+    A credit that is the same as before keeps its matches and what a person said of it.
+    """
+    known = list(credits.of_invoices(db, heir_to)) if heir_to else []
+    now = _credits_on(row, billings, tax_percent)
+    unchanged = {_identity(credit): credit for credit in known}
+    kept = [unchanged.get(_identity(credit), credit) for credit in now]
+    forget_credits(db, [credit for credit in known if not any(credit is each for each in kept)])
+    if kept:
+        for credit in kept:
+            credit.invoice_pk = row.id
+        db.add_all(kept)
+        db.flush()
+        Matcher(db).match_all(kept)
+
+
+def forget_credits(db: Session, gone: Sequence[CreditRow]) -> None:
+    """The room that they leave in disputes goes to other credits."""
+    reopened = {match.dispute_id: None for credit in gone for match in credits.matches_of_credit(db, credit)}
+    for credit in gone:
+        unmatch(db, credits.matches_of_credit(db, credit))
+        db.delete(credit)
+    for dispute_id in reopened:
+        offer_credits(db, db.get_one(InvoiceRow, db.get_one(DisputeRow, dispute_id).invoice_pk))
+
+
+def offer_credits(db: Session, row: InvoiceRow, billings: Sequence[Billing] | None = None) -> None:
+    """The invoice's dispute is new or has changed, and its credit may have come first."""
+    sought = ledger.references_in(ledger.of_invoice(db, row) if billings is None else billings)
+    sought |= {number for number in (row.number_key, row.original_key) if number}
+    Matcher(db).match_all(credits.waiting(db, row.carrier_id or "", sought))
+
+
+def _credits_on(row: InvoiceRow, billings: Sequence[Billing], tax_percent: Decimal | None) -> list[CreditRow]:
+    giving = {shipment_of(billing): billing for billing in billings if billing.billed < 0}
+    if not (giving and row.carrier_id and row.currency):
+        return []
+    net = Counter[str]()
+    for billing in billings:
+        net[shipment_of(billing)] += to_minor(billing.billed)
+    back = {shipment: -net[shipment] for shipment in giving if net[shipment] < 0}
+    if tax_percent is not None and any(amount > 0 for amount in net.values()):
+        # Among charges, a credit's share of the one tax line is lost in the rounding.
+        tax = Counter(
+            {each: to_minor(percent_of(Decimal(amount).scaleb(-2), tax_percent)) for each, amount in back.items()}
+        )
+    else:
+        tax = spread(net.total() - (row.total or 0), net)
+    number = None if row.reading.get("is_correction") and (row.total or 0) >= 0 else row.reading.get("original_number")
+    return [
+        CreditRow(
+            invoice_pk=row.id, carrier_id=row.carrier_id, currency=row.currency, tracking=giving[shipment].tracking,
+            bol=giving[shipment].bol, reference=giving[shipment].reference, amount=amount + tax[shipment],
+            original_key=canonical(number or "") or None,
+        )
+        for shipment, amount in back.items()
+        if amount + tax[shipment] > 0
+    ]  # fmt: skip
+
+
+def _identity(credit: CreditRow) -> tuple[object, ...]:
+    return credit.tracking or credit.bol, credit.amount, credit.currency, credit.original_key

@@ -1,0 +1,150 @@
+"""Which dispute a credit answers. Where that is not certain, a person says."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from recon.disputes.stake import ROUNDING, Stake, stake_in
+from recon.disputes.standing import is_lost, take_stock
+from recon.domain.references import canonical
+from recon.store import Session, credits, disputes, invoices, ledger
+from recon.store.money_tables import CreditRow, MatchRow
+from recon.store.tables import DisputeRow
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """Room that a dispute has for a credit."""
+
+    dispute: DisputeRow
+    room: int
+    by_shipment: Mapping[str, int] | Mapping[None, int]  # None stands for the dispute as a whole
+
+
+@dataclass
+class Matcher:
+    """For one transaction, in which the ledger no longer changes."""
+
+    db: Session
+    _stakes: dict[int, Stake] = field(default_factory=dict)
+
+    def match_all(self, waiting: Iterable[CreditRow]) -> None:
+        """Those that name a shipment go first. One match can leave a single dispute for a credit that had two."""
+        left = sorted(waiting, key=lambda credit: (not (credit.tracking or credit.bol), credit.id))
+        matched = True
+        while matched:
+            matched = bool(sum(self._match(credit) for credit in left if credit.rest and not credit.ruling))
+
+    def openings(self, credit: CreditRow) -> tuple[list[Opening], bool]:
+        """The disputes that it may answer, and whether it points to them by shipment or number."""
+        db, note = self.db, invoices.get(self.db, credit.invoice_pk)
+        billed = credits.billings_for(db, credit) if credit.tracking or credit.bol else []
+        family = self._named_by(credit)
+        named = credits.disputes_on(db, family) if family else []
+        if billed:
+            shipments = {each.tracking or each.bol for each in billed}
+            on_them = credits.disputes_on(db, {each.invoice_pk for each in billed})
+            found = [self.opening(dispute, shipments) for dispute in on_them]
+            # A correction that left its original's dispute open took that invoice out of the ledger.
+            found += [self.opening(each) for each in named if invoices.get(db, each.invoice_pk).replaced_by]
+            found = [each for each in found if each.room]
+            found = [each for each in found if each.dispute.invoice_pk in family] or found
+        elif credit.reference and note.resolution != "accepted":
+            found = []  # a shipment on record, not yet billed
+        elif named:
+            found = [self.opening(dispute) for dispute in named]
+        elif family:
+            # A carrier that billed twice may credit either bill.
+            rows = [invoices.get(db, pk) for pk in family]
+            again = {
+                pk for row in rows
+                for _, pk in ledger.settled_after(db, row, ledger.references_in(ledger.of_invoice(db, row)))
+            }  # fmt: skip
+            return _usable([self.opening(each) for each in credits.disputes_on(db, again)], credit), False
+        else:
+            found = [self.opening(each) for each in credits.open_before(db, note) if not is_lost(each)]
+            return _usable(found, credit), False
+        return _usable(found, credit), True
+
+    def opening(self, dispute: DisputeRow, shipments: set[str] | None = None) -> Opening:
+        credited = credits.credited(self.db, dispute)
+        if invoices.get(self.db, dispute.invoice_pk).replaced_by:
+            room = max(0, dispute.amount - dispute.corrected - credited.total())
+            return Opening(dispute, room, {None: room})
+        stake = self.stake(dispute)
+        room = max(0, stake.total - credited.total())
+        if shipments is None:
+            return Opening(dispute, room, {None: room})
+        if not stake.itemised:
+            return Opening(dispute, room, {min(shipments): room})
+        each = {name: left for name in sorted(shipments) if (left := stake.on(name) - credited[name]) > 0}
+        return Opening(dispute, min(room, sum(each.values())), each)
+
+    def stake(self, dispute: DisputeRow) -> Stake:
+        if dispute.invoice_pk not in self._stakes:
+            self._stakes[dispute.invoice_pk] = stake_in(self.db, invoices.get(self.db, dispute.invoice_pk))
+        return self._stakes[dispute.invoice_pk]
+
+    def apply(self, credit: CreditRow, opening: Opening) -> int:
+        """Returns how much of the credit the dispute took."""
+        room = opening.room
+        if 0 < credit.rest - room <= ROUNDING:
+            room = min(credit.rest, self.opening(opening.dispute).room)
+        taken = left = min(credit.rest, room)
+        for place, (shipment, most) in enumerate(opening.by_shipment.items(), 1):
+            if share := left if place == len(opening.by_shipment) else min(left, most):
+                self.db.add(
+                    MatchRow(credit_id=credit.id, dispute_id=opening.dispute.id, shipment=shipment, amount=share)
+                )
+                left -= share
+        credit.matched += taken
+        take_stock(self.db, opening.dispute)
+        invoices.get(self.db, opening.dispute.invoice_pk).version += 1
+        return taken
+
+    def _match(self, credit: CreditRow) -> bool:
+        found, pointed_to = self.openings(credit)
+        certain = _certain(found, credit.rest) if pointed_to else []
+        credit.ambiguous = bool(found and not certain)
+        for opening in certain:
+            self.apply(credit, opening)
+        return bool(certain)
+
+    def _named_by(self, credit: CreditRow) -> set[int]:
+        """The invoice whose number it quotes, perhaps where a shipment's would stand, and its corrections."""
+        number = credit.original_key or canonical(credit.reference or "")
+        found = invoices.numbered(self.db, number) if number else ()
+        rows = [row for row in found if row.carrier_id == credit.carrier_id and row.id != credit.invoice_pk]
+        for row in rows:
+            if row.replaced_by:
+                rows.append(invoices.get(self.db, row.replaced_by))
+        return {row.id for row in rows}
+
+
+def unmatch(db: Session, matches: Iterable[MatchRow]) -> list[CreditRow]:
+    """Returns the credits that this freed."""
+    freed = {}
+    for match in matches:
+        credit = freed[match.credit_id] = credits.get(db, match.credit_id)
+        credit.matched -= match.amount
+        db.delete(match)
+        db.flush()
+        take_stock(db, disputes.get(db, match.dispute_id))
+    return list(freed.values())
+
+
+def _usable(found: list[Opening], credit: CreditRow) -> list[Opening]:
+    own = credit.invoice_pk
+    return [
+        each
+        for each in found
+        if each.room and each.dispute.currency == credit.currency and each.dispute.invoice_pk != own
+    ]
+
+
+def _certain(found: list[Opening], amount: int) -> list[Opening]:
+    """All of them, if it covers all; else the only one that is open for just this amount, or open at all."""
+    if len(found) == 1 or amount >= sum(each.room for each in found):
+        return found
+    exact = [each for each in found if abs(each.room - amount) <= ROUNDING]
+    still_open = [each for each in found if not is_lost(each.dispute)]
+    return exact if len(exact) == 1 else still_open if len(still_open) == 1 and not exact else []

@@ -1,0 +1,68 @@
+"""Where a dispute stands once it has gone out: what the carrier said, and what came back."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from recon.disputes.stake import ROUNDING, shipment_of, stake_in
+from recon.domain.dispute import State
+from recon.domain.money import from_minor, pretty, to_minor
+from recon.domain.shares import portion, spread
+from recon.store import Session, credits, invoices, ledger
+from recon.store.tables import DisputeRow, InvoiceRow, now
+
+ANSWERS = (State.ACCEPTED, State.REJECTED, State.CREDITED)
+WITH_THE_CARRIER = (State.SUBMITTED, *ANSWERS)
+
+
+def is_lost(dispute: DisputeRow) -> bool:
+    return dispute.state == State.DECLINED or dispute.answer == State.REJECTED
+
+
+def given_up(dispute: DisputeRow) -> int:
+    return dispute.amount if is_lost(dispute) else dispute.amount - (dispute.agreed or dispute.amount)
+
+
+def outstanding(dispute: DisputeRow) -> int:
+    """What is still to come back."""
+    left = dispute.amount - given_up(dispute) - dispute.recovered
+    return 0 if left <= (ROUNDING if dispute.recovered else 0) else left
+
+
+def take_stock(db: Session, dispute: DisputeRow) -> None:
+    """Work out afresh what has come back, and the state that follows, so that nothing can be counted twice."""
+    # What a person recorded may be the very credit note that comes later.
+    back = max(credits.credited(db, dispute).total(), dispute.recorded)
+    dispute.recovered = min(dispute.amount, dispute.corrected + back)
+    if dispute.state in WITH_THE_CARRIER:
+        made_good = dispute.recovered and dispute.recovered >= (dispute.agreed or dispute.amount) - ROUNDING
+        state = State.CREDITED if made_good else dispute.answer or State.SUBMITTED
+        if state != dispute.state:
+            dispute.state, dispute.answered_at = state, None if state == State.SUBMITTED else now()
+    elif dispute.state == State.AWAITING_APPROVAL:
+        amount = pretty(from_minor(dispute.recovered), dispute.currency)
+        dispute.problem = f"The carrier has credited {amount} of it already." if dispute.recovered else None
+
+
+def note_answer(db: Session, dispute: DisputeRow, answer: State, agreed: int | None = None) -> None:
+    """What the carrier refuses counts as allowed from now on; a later answer can take that back."""
+    before = given_up(dispute)
+    dispute.answer, dispute.agreed, dispute.answered_at, dispute.problem = answer, agreed, now(), None
+    take_stock(db, dispute)
+    if given_up(dispute) != before:
+        concede(db, invoices.get(db, dispute.invoice_pk), dispute)
+
+
+def concede(db: Session, row: InvoiceRow, dispute: DisputeRow) -> None:
+    """Leave open in the ledger only as much of each overcharge as is still claimed."""
+    if is_lost(dispute):
+        ledger.concede(db, row)
+        return
+    stake, still = stake_in(db, row), max(0, row.disputed_amount - given_up(dispute))
+    found = sum(to_minor(Decimal(finding["overcharge"])) for finding in row.findings)
+    before_tax = portion(still, found, found + row.disputed_tax) if found else still
+    claimed, billings = spread(before_tax, stake.claimed), []
+    for billing in ledger.of_invoice(db, row):
+        left = claimed[shipment_of(billing)]
+        billings.append(replace(billing, conceded=from_minor(max(0, to_minor(billing.overcharge) - left))))
+    ledger.drop(db, row)
+    ledger.add(db, row, billings)

@@ -1,0 +1,150 @@
+"""What a person records once a dispute has gone out: that its mail was sent, the answer, and what a credit is for."""
+
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from typing import Literal
+
+from recon.disputes.matching import Matcher, unmatch
+from recon.disputes.standing import ANSWERS, WITH_THE_CARRIER, given_up, note_answer, take_stock
+from recon.domain.dispute import State
+from recon.domain.money import from_minor, is_money, pretty, to_minor
+from recon.domain.problems import Refused
+from recon.domain.references import canonical
+from recon.review.desk import Case, Desk, Ruling
+from recon.store import Session, credits, disputes, follow_up, invoices
+from recon.store.money_tables import CreditRow
+from recon.store.tables import DisputeRow, now
+
+
+def answer(desk: Desk, ruling: Ruling, said: State, amount: Decimal | None = None, *, pay_again: bool = False) -> Case:
+    """`amount`: the part that was accepted, or all that has come back so far. A later answer replaces an earlier.
+
+    `pay_again`: what the carrier refused is to be paid even where it was billed before.
+    """
+    with desk.deciding(_on_its_invoice(desk, ruling, f"The dispute is {said}."), "answer") as case:
+        dispute = case.dispute
+        if dispute is None or dispute.state not in WITH_THE_CARRIER:
+            state = f"is {dispute.state.replace('_', ' ')}" if dispute else "does not exist"
+            raise Refused(f"The carrier can't have answered: the dispute of {case.row.key} {state}.")
+        if said not in ANSWERS or (said == State.REJECTED and amount is not None):
+            raise Refused("The answer is accepted or credited, with an amount if only in part; or else rejected.")
+        whole = dispute.agreed if said == State.CREDITED and dispute.agreed else dispute.amount
+        part = whole if amount is None else _part(amount, dispute, least=0 if said == State.CREDITED else 1)
+        before, recovered = given_up(dispute), dispute.recovered
+        if said == State.CREDITED:
+            _note_money(case.db, dispute, part)
+        else:
+            note_answer(case.db, dispute, said, part if part < dispute.amount else None)
+        if pay_again and not given_up(dispute):
+            raise Refused("Nothing of this dispute is lost, so there is nothing to pay again.")
+        newly_allowed = given_up(dispute) - (0 if pay_again else before) + dispute.recovered - recovered
+        desk.check_may_allow(case.row, from_minor(max(0, newly_allowed)))
+        dispute.pay_again, case.entry.amount = pay_again or (dispute.pay_again and given_up(dispute) > 0), part
+        dispute.handed_over_at = dispute.handed_over_at or now()
+        if pay_again:
+            case.entry.note += " Charges billed before are to be paid again."
+        if case.row.question and dispute.key != case.row.key:  # a correction asked for just this
+            case.row.answered, case.row.question = case.row.question, None
+    return case
+
+
+def hand_over(desk: Desk, ruling: Ruling) -> Case:
+    """Its mail in the outbox has been sent, or uploaded. The file moves to sent/, so that nobody sends it again."""
+    with desk.deciding(_on_its_invoice(desk, ruling, "It was sent from the outbox."), "mark_sent") as case:
+        dispute = case.dispute
+        if dispute is None or dispute.channel != "outbox" or dispute.state not in WITH_THE_CARRIER:
+            raise Refused(f"{case.row.key} has no dispute in the outbox.")
+        if dispute.handed_over_at:
+            raise Refused(f"The dispute {dispute.key} is marked as sent already.")
+        dispute.handed_over_at = now()
+    mail = desk.workspace.outbox / (dispute.reference or "")
+    with suppress(OSError):  # people often move it themselves
+        if mail.suffix == ".eml" and mail.parent == desk.workspace.outbox and mail.is_file():
+            (mail.parent / "sent").mkdir(exist_ok=True)
+            mail.replace(mail.parent / "sent" / mail.name)
+    return case
+
+
+def match_credit(desk: Desk, ruling: Ruling, dispute_key: str, shipment: str | None = None) -> Case:
+    """The ruling is on the credit's invoice. The dispute takes as much as it still has open."""
+    with desk.deciding(replace(ruling, note=f"It answers {dispute_key}. {ruling.note}"), "match_credit") as case:
+        db, matcher = case.db, Matcher(case.db)
+        credit = _one_credit(case, shipment)
+        dispute = follow_up.by_key(db, dispute_key) or disputes.of_invoice(db, invoices.by_key(db, dispute_key))
+        if dispute is None or (dispute.carrier_id, dispute.currency) != (credit.carrier_id, credit.currency):
+            raise Refused(f"{dispute_key} is no dispute with {credit.carrier_id} in {credit.currency}.")
+        likely = (each for each in matcher.openings(credit)[0] if each.dispute is dispute)
+        opening = next(likely, None) or matcher.opening(dispute)
+        if not opening.room or dispute.state == State.WITHDRAWN:
+            raise Refused(f"Nothing of the dispute {dispute.key} is left to credit.")
+        case.entry.amount, credit.ruling = matcher.apply(credit, opening), None
+        desk.check_may_allow(case.row, from_minor(case.entry.amount))
+        credit.ambiguous = bool(credit.rest and matcher.openings(credit)[0])
+    return case
+
+
+def rule_on_credit(desk: Desk, ruling: Ruling, rest: Literal["take", "waive"], shipment: str | None = None) -> Case:
+    """What is unmatched answers no dispute: take it as money back, or waive it since it cancels what was never paid."""
+    with desk.deciding(ruling, f"{rest}_credit") as case:
+        chosen = [credit for credit in _credits(case, shipment) if credit.rest]
+        if not chosen:
+            raise Refused(f"All that {case.row.key} credits is matched to disputes.")
+        case.entry.amount = sum(credit.rest for credit in chosen)
+        desk.check_may_allow(case.row, from_minor(case.entry.amount))
+        for credit in chosen:
+            credit.ruling, credit.ambiguous = rest, False
+    return case
+
+
+def reset_credit(desk: Desk, ruling: Ruling, shipment: str | None = None) -> Case:
+    """Take back what people said of it. Code matches what it is sure of again."""
+    with desk.deciding(ruling, "reset_credit") as case:
+        chosen = _credits(case, shipment)
+        desk.check_may_allow(case.row, from_minor(sum(credit.amount for credit in chosen)))
+        for credit in chosen:
+            unmatch(case.db, credits.matches_of_credit(case.db, credit))
+            credit.ruling = None
+        Matcher(case.db).match_all(chosen)
+    return case
+
+
+def _note_money(db: Session, dispute: DisputeRow, back: int) -> None:
+    dispute.recorded = max(0, back - dispute.corrected)
+    if dispute.answer == State.CREDITED and back < (dispute.agreed or dispute.amount):
+        dispute.answer = State.ACCEPTED
+    take_stock(db, dispute)
+
+
+def _part(amount: Decimal, dispute: DisputeRow, least: int) -> int:
+    if not is_money(amount) or not least <= to_minor(amount) <= dispute.amount:
+        most = pretty(from_minor(dispute.amount), dispute.currency)
+        raise Refused(f"The amount must be in whole cents, from {pretty(from_minor(least))} to {most}.")
+    return to_minor(amount)
+
+
+def _on_its_invoice(desk: Desk, ruling: Ruling, fact: str) -> Ruling:
+    """A dispute keeps its key when it passes to a correction."""
+    with desk.store.reading() as db:
+        dispute = follow_up.by_key(db, ruling.key)
+        key = invoices.get(db, dispute.invoice_pk).key if dispute else ruling.key
+    return replace(ruling, key=key, note=f"{fact} {ruling.note}")
+
+
+def _credits(case: Case, shipment: str | None) -> list[CreditRow]:
+    found = credits.of_invoices(case.db, [case.row])
+    chosen = [each for each in found if shipment is None or canonical(each.reference or "") == canonical(shipment)]
+    if not chosen:
+        raise Refused(f"{case.row.key} has no settled credit{f' for {shipment}' if shipment else ''}.")
+    return chosen
+
+
+def _one_credit(case: Case, shipment: str | None) -> CreditRow:
+    left = [credit for credit in _credits(case, shipment) if credit.rest]
+    left = [credit for credit in left if credit.ambiguous] or left
+    if len(left) > 1:
+        named = ", ".join(credit.reference or '""' for credit in left[:10])
+        raise Refused(f"{case.row.key} credits several shipments. Name one with --shipment: {named}.")
+    if not left:
+        raise Refused(f"All that {case.row.key} credits is matched already.")
+    return left[0]

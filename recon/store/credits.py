@@ -1,0 +1,96 @@
+"""Credits, and the disputes that they may answer."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, or_, text
+from sqlmodel import Session, col, select
+
+from recon.domain.decision import Reason, Status
+from recon.domain.dispute import State
+from recon.store.money_tables import CreditRow, MatchRow
+from recon.store.tables import BillingRow, ChargeRow, DisputeRow, InvoiceRow
+
+_AT_A_TIME = 5000  # databases limit a statement's parameters
+_SOUGHT: Any = bindparam("sought", expanding=True)
+_WAITING = select(CreditRow).where(
+    or_(*(col(each).in_(_SOUGHT) for each in (CreditRow.tracking, CreditRow.bol, CreditRow.original_key))),
+    col(CreditRow.matched) < CreditRow.amount,
+    col(CreditRow.ruling).is_(None),
+)
+_LIVE = select(DisputeRow).where(DisputeRow.state != State.WITHDRAWN)
+
+
+def get(db: Session, credit_id: int) -> CreditRow:
+    return db.get_one(CreditRow, credit_id)
+
+
+def of_invoices(db: Session, rows: Collection[InvoiceRow]) -> Sequence[CreditRow]:
+    query = select(CreditRow).where(col(CreditRow.invoice_pk).in_([row.id for row in rows]))
+    return db.exec(query.order_by(col(CreditRow.id))).all()
+
+
+def waiting(db: Session, carrier_id: str, sought: Collection[str]) -> list[CreditRow]:
+    """Those with something left to match that name any of these shipments or invoice numbers."""
+    found = {each.id: each for some in _chunks(sought) for each in db.exec(_WAITING, params={"sought": some})}
+    return [found[pk] for pk in sorted(found) if found[pk].carrier_id == carrier_id]
+
+
+def ambiguous(db: Session) -> Sequence[CreditRow]:
+    return db.exec(select(CreditRow).where(text("credit.ambiguous")).order_by(col(CreditRow.id))).all()
+
+
+def matches_of_credit(db: Session, credit: CreditRow) -> Sequence[MatchRow]:
+    return db.exec(select(MatchRow).where(MatchRow.credit_id == credit.id).order_by(col(MatchRow.id))).all()
+
+
+def matches_of_dispute(db: Session, dispute: DisputeRow) -> Sequence[MatchRow]:
+    return db.exec(select(MatchRow).where(MatchRow.dispute_id == dispute.id).order_by(col(MatchRow.id))).all()
+
+
+def credited(db: Session, dispute: DisputeRow) -> Counter[str | None]:
+    """By shipment."""
+    sums = Counter[str | None]()
+    for match in matches_of_dispute(db, dispute):
+        sums[match.shipment] += match.amount
+    return sums
+
+
+def billings_for(db: Session, credit: CreditRow) -> list[Any]:
+    """What the carrier's other invoices charged for the credit's package, or under its bill of lading."""
+    named = [each for each in (credit.tracking, credit.bol) if each]
+    columns = col(BillingRow.invoice_pk), col(BillingRow.tracking), col(BillingRow.bol), col(InvoiceRow.carrier_id)
+    query = select(*columns).join(InvoiceRow).where(BillingRow.billed > 0, BillingRow.invoice_pk != credit.invoice_pk)
+    found = db.exec(query.where(or_(col(BillingRow.tracking).in_(named), col(BillingRow.bol).in_(named))))
+    return [
+        each for each in found
+        if each.carrier_id == credit.carrier_id and (each.tracking == credit.tracking or not (each.tracking and credit.tracking))
+    ]  # fmt: skip
+
+
+def disputes_on(db: Session, invoice_pks: Collection[int]) -> Sequence[DisputeRow]:
+    return db.exec(_LIVE.where(col(DisputeRow.invoice_pk).in_(invoice_pks)).order_by(col(DisputeRow.id))).all()
+
+
+def open_before(db: Session, row: InvoiceRow) -> Sequence[DisputeRow]:
+    """The carrier's disputes that still wait for money, on invoices received before this one."""
+    query = _LIVE.where(DisputeRow.carrier_id == row.carrier_id, DisputeRow.recovered < DisputeRow.amount)
+    query = query.join(InvoiceRow).where(or_(col(InvoiceRow.id) < row.id, col(InvoiceRow.place) < row.place))
+    return db.exec(query.order_by(col(DisputeRow.id))).all()
+
+
+def unsettled_for(db: Session, credit: CreditRow, references: Collection[str]) -> InvoiceRow | None:
+    """An escalated or rejected invoice that the credit may cancel. The carrier's books hold no second copy."""
+    by_shipment = select(InvoiceRow).join(ChargeRow).where(col(ChargeRow.reference_key).in_(references))
+    by_number = select(InvoiceRow).where(InvoiceRow.number_key == (credit.original_key or ""))
+    for row in (*db.exec(by_number), *db.exec(by_shipment)):
+        unsettled = row.status == Status.ESCALATED and row.reason != Reason.DUPLICATE_INVOICE and not row.replaced_by
+        if unsettled and row.carrier_id in (credit.carrier_id, None) and (row.total is None or row.total > 0):
+            return row
+    return None
+
+
+def _chunks(values: Collection[str]) -> Iterator[list[str]]:
+    listed = list(values)
+    return (listed[start : start + _AT_A_TIME] for start in range(0, len(listed), _AT_A_TIME))

@@ -1,0 +1,57 @@
+"""Disputes that have gone out."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlmodel import Session, col
+
+from recon.domain.dispute import State
+from recon.store.disputes import HOLDS_ITS_KEY
+from recon.store.tables import DisputeRow, InvoiceRow, now
+
+_AT_A_TIME = 5000  # databases limit a statement's parameters
+_STATE = col(DisputeRow.state)
+_GONE_OUT = _STATE.in_([State.SUBMITTED, State.ACCEPTED, State.REJECTED, State.CREDITED])
+_SHOWN = (
+    "key", "carrier_id", "currency", "amount", "state", "channel", "reference", "problem", "submitted_at",
+    "handed_over_at", "answer", "agreed", "pay_again", "recovered", "id",
+)  # fmt: skip
+
+
+def by_key(db: Session, key: str) -> DisputeRow | None:
+    return db.scalar(select(DisputeRow).where(col(DisputeRow.key) == key.strip(), HOLDS_ITS_KEY))
+
+
+def to_poll(db: Session, sent_before: datetime) -> Sequence[Any]:
+    columns = ("id", "outgoing_key", "channel", "address", "state", "problem")
+    query = select(*(getattr(DisputeRow, name) for name in columns)).where(
+        _STATE.in_([State.SUBMITTED, State.ACCEPTED]),
+        col(DisputeRow.channel).in_(["portal", "custom"]),
+        col(DisputeRow.submitted_at) < sent_before,
+    )
+    return db.connection().execute(query.order_by(col(DisputeRow.polled_at).nulls_first(), col(DisputeRow.id))).all()
+
+
+def mark_polled(db: Session, dispute_ids: Sequence[int]) -> None:
+    for start in range(0, len(dispute_ids), _AT_A_TIME):
+        asked = col(DisputeRow.id).in_(dispute_ids[start : start + _AT_A_TIME])
+        db.connection().execute(update(DisputeRow).where(asked).values(polled_at=now()))
+
+
+def gone_out(db: Session, carrier_id: str | None = None) -> Iterator[Any]:
+    """Without their bodies, and with the invoice that each is on now. The oldest first."""
+    invoice = col(InvoiceRow.key).label("invoice_key"), col(InvoiceRow.version), col(InvoiceRow.number)
+    query = select(*(getattr(DisputeRow, name) for name in _SHOWN), *invoice).join(InvoiceRow).where(_GONE_OUT)
+    if carrier_id is not None:
+        query = query.where(col(DisputeRow.carrier_id) == carrier_id)
+    return iter(db.connection().execute(query.order_by(col(DisputeRow.id)), execution_options={"yield_per": 500}))
+
+
+def in_outbox(db: Session, carrier_id: str | None = None) -> Sequence[DisputeRow]:
+    """Written, and not yet marked as sent."""
+    query = select(DisputeRow).where(_STATE == State.SUBMITTED, col(DisputeRow.channel) == "outbox")
+    if carrier_id is not None:
+        query = query.where(col(DisputeRow.carrier_id) == carrier_id)
+    return db.scalars(query.where(col(DisputeRow.handed_over_at).is_(None)).order_by(col(DisputeRow.id))).all()
