@@ -101,6 +101,7 @@ class InvoiceRow(SQLModel, table=True):
             where="place IS NOT NULL AND replaced_by IS NULL",
         ),
         Index("outcomes", "batch_id", "status", "currency", "total", "disputed_amount"),  # sums without the rows
+        Index("arrivals", "created_at", "carrier_id", "status", "reason", "proved", "read_by", "batch_id"),
         partial_index("corrections", "original_key", where="original_key IS NOT NULL"),
         partial_index("first_keys", "first_key", where="first_key IS NOT NULL"),
         partial_index("replacements", "replaced_by", where="replaced_by IS NOT NULL"),
