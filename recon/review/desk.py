@@ -8,11 +8,12 @@ from decimal import Decimal
 from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.gate import Gate
 from recon.disputes.sender import Sender
+from recon.domain.decision import Status
 from recon.domain.dispute import State
-from recon.domain.money import pretty
+from recon.domain.money import add, from_minor, pretty
 from recon.domain.problems import Refused
 from recon.settle import Change, Settler
-from recon.store import Session, Store, disputes, invoices
+from recon.store import Session, Store, decisions, disputes, invoices, ledger
 from recon.store.tables import DecisionRow, DisputeRow, InvoiceRow
 from recon.text.inert import one_line
 from recon.workspace import Workspace
@@ -83,6 +84,18 @@ class Desk:
                 f"This would allow {pretty(abs(amount), row.currency)} on {row.key}. "
                 f"Above {pretty(limit)}, that takes an approver."
             )
+
+    def check_may_give_up(self, case: Case, claim: Decimal) -> None:
+        """All but `claim`. What people gave up before counts too, so that small steps don't get round the limit."""
+        if self.approves:
+            return
+        row = case.row
+        found = add(billing.overcharge for billing in ledger.of_invoice(case.db, row)) + from_minor(row.disputed_tax)
+        never_audited = row.status == Status.ESCALATED or any(
+            entry.action == "dispute" for entry in decisions.about(case.db, row)
+        )
+        at_stake = from_minor(row.total or 0) if never_audited else max(found, from_minor(row.disputed_amount))
+        self.check_may_allow(row, at_stake - claim)
 
     @contextmanager
     def deciding(self, ruling: Ruling, action: str) -> Iterator[Case]:

@@ -13,7 +13,7 @@ from recon.store.tables import BillingRow, ChargeRow, DisputeRow, FileRow, Invoi
 MOST_FOUND = 200
 SHORTEST_PART = 4  # of a number, for it to be looked for inside others
 
-_ID, _BATCH, _STATUS = col(InvoiceRow.id), col(InvoiceRow.batch_id), col(InvoiceRow.status)
+_ID, _BATCH = col(InvoiceRow.id), col(InvoiceRow.batch_id)
 _NUMBER, _REFERENCE = col(InvoiceRow.number_key), col(ChargeRow.reference_key)
 _SHOWN: tuple[Any, ...] = (
     InvoiceRow.key, InvoiceRow.batch_id, InvoiceRow.number, InvoiceRow.invoice_date, InvoiceRow.currency,
@@ -25,7 +25,7 @@ _SHOWN: tuple[Any, ...] = (
 
 def outcomes(db: Session, batch_ids: Collection[str]) -> Sequence[Any]:
     """Counts and sums by batch, status and currency, all from one index."""
-    groups = _BATCH, _STATUS, col(InvoiceRow.currency)
+    groups = _BATCH, col(InvoiceRow.status), col(InvoiceRow.currency)
     figures = (
         func.count().label("invoices"), func.sum(InvoiceRow.total).label("total"),
         func.sum(InvoiceRow.disputed_amount).label("disputed"), literal(False).label("replaced"),
@@ -35,20 +35,22 @@ def outcomes(db: Session, batch_ids: Collection[str]) -> Sequence[Any]:
 
 def of_batch(db: Session, batch_id: str, status: str, start: int, count: int) -> Sequence[Any]:
     """In the order received."""
-    chosen = select(_ID).where(_BATCH == batch_id, *([_STATUS == status] if status else [])).order_by(_ID)
+    chosen = select(_ID).where(col(InvoiceRow.batch_id) == batch_id).order_by(_ID)
+    chosen = chosen.where(col(InvoiceRow.status) == status) if status else chosen
     ids = db.connection().scalars(chosen.slice(start, start + count)).all()
     return db.connection().execute(_lines(ids).order_by(_ID)).all()
 
 
 def search(db: Session, text: str) -> Sequence[Any]:
     """By key, invoice number, tracking number or bill of lading; failing those, by a part of one. Newest first."""
-    sought = canonical(text)
+    if not (sought := canonical(text)):
+        return []
     bare = sought.lstrip("0") if sought.isdigit() else sought  # as the ledger files it
     ids = _ids(
         db,
         select(_ID).where(or_(col(InvoiceRow.key) == text.strip(), col(InvoiceRow.first_key) == text.strip())),
-        select(_ID).where(_NUMBER == sought),
-        select(col(ChargeRow.invoice_pk)).where(_REFERENCE == sought),
+        select(_ID).where(col(InvoiceRow.number_key) == sought),
+        select(col(ChargeRow.invoice_pk)).where(col(ChargeRow.reference_key) == sought),
         select(col(BillingRow.invoice_pk)).where(or_(col(BillingRow.tracking) == bare, col(BillingRow.bol) == bare)),
     )
     if not ids and len(sought) >= SHORTEST_PART:

@@ -35,7 +35,7 @@ _WAITING = union(
 _STATE, _DUE, _CLAIM_BY = col(DisputeRow.state), col(InvoiceRow.due_date), col(InvoiceRow.claim_by)
 _BESIDE_ESCALATIONS = (
     (col(InvoiceRow.question).is_not(None), "question", "Disputes whose grounds have changed"),
-    (_STATE == State.AWAITING_APPROVAL.value, "approval", "Disputes to approve"),
+    (_STATE.in_([State.AWAITING_APPROVAL]), "approval", "Disputes to approve"),
     (_STATE.in_(UNDELIVERED), "delivery", "Disputes not delivered"),
 )
 _NEED = case(*((holds, need) for holds, need, _ in _BESIDE_ESCALATIONS), else_="escalation")

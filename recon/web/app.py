@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from recon.domain.problems import ReconError, Refused
 from recon.domain.roles import Role
-from recon.web import sign_in
+from recon.web import batch_pages, bulk, deciding, home, invoice_pages, queue_pages, sign_in
 from recon.web.guards import READS, guard
 from recon.web.notices import Notices
 from recon.web.rendering import render, url
@@ -18,7 +18,14 @@ from recon.web.site import Site
 from recon.web.visit import SignInNeeded, at_least, wants_json
 
 # Whatever their routes ask for, reading these takes a viewer, and posting to them a reviewer.
-ROUTERS: list[APIRouter] = []
+ROUTERS = [
+    home.router,
+    queue_pages.router,
+    invoice_pages.router,
+    deciding.router,
+    bulk.router,
+    batch_pages.router,
+]
 
 
 def make_app(site: Site) -> FastAPI:

@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from recon.domain.money import from_minor, pretty
-from recon.reports.text import counted
+from recon.reports.text import ENDINGS, counted
 
 NOTHING = "—"
+SOON_DAYS = 5
 NAVIGATION = [
     ("/", "Last night"),
     ("/queue", "Queue"),
@@ -43,6 +44,16 @@ def moment(context: Context, when: datetime | None) -> str:
     return f"{day(local)}, {local:%H:%M}"
 
 
+def urgency(act_by: date | None, today: date) -> tuple[str, str]:
+    """How near a date is, and in which tone to say so."""
+    if act_by is None:
+        return "", ""
+    days = (act_by - today).days
+    if days < 0:
+        return f"{counted(-days, 'day')} late", "bad"
+    return f"in {counted(days, 'day')}" if days else "today", "warn" if days <= SOON_DAYS else ""
+
+
 def words(name: str | None) -> str:
     spaced = (name or "").replace("_", " ")
     return spaced[:1].upper() + spaced[1:]
@@ -53,7 +64,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True, auto_reload=False,
 )  # fmt: skip
 _TEMPLATES.filters.update(money=money, day=day, moment=moment, words=words, counted=counted, number="{:,}".format)
-_TEMPLATES.globals.update(url=url, navigation=NAVIGATION)
+_TEMPLATES.globals.update(url=url, urgency=urgency, endings=ENDINGS, navigation=NAVIGATION)
 
 
 def render(template: str, **values: Any) -> bytes:

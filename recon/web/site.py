@@ -15,6 +15,8 @@ from recon.review.desk import Desk
 from recon.settle import Settler
 from recon.settle.evidence import Evidence
 from recon.store import Store
+from recon.web.reruns import Reruns
+from recon.web.sources import Sources
 from recon.workspace import SETTINGS_FILE, Workspace
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
@@ -28,6 +30,7 @@ class Site:
         """`names` are the hosts, other than this machine's loopback, that the site answers to."""
         self.store, self.hosts = store, LOOPBACK | {name.lower() for name in names}
         self.is_public = self.hosts != LOOPBACK  # so it stays shut even if every account is removed
+        self.reruns, self.sources = Reruns(), Sources()
         self._first = workspace
         self._lock = threading.Lock()
         self._settings: tuple[Stamps, Workspace] | None = None
@@ -46,14 +49,28 @@ class Site:
         return known[1]
 
     @contextmanager
-    def desk(self) -> Iterator[Desk]:
-        """On today's contracts and records. Each request has its own channels, which threads can't share."""
+    def desk(self, *, afresh: bool = False) -> Iterator[Desk]:
+        """Each request has its own channels, which threads can't share.
+
+        Ask for it `afresh` to audit an invoice: a contract may name a table in a folder that is not watched.
+        """
         workspace = self.workspace
+        if afresh:
+            with self._lock:
+                self._retire()
         with self._borrowed(workspace) as evidence, Channels(workspace) as channels:
             gate = Gate(workspace.settings.disputes, evidence.carriers, channels)
             yield Desk(workspace, self.store, Settler(evidence, gate))
 
+    def grounds(self) -> Stamps:
+        """Changes when the settings, a contract or a record does."""
+        workspace = self._first
+        watched = workspace.root / SETTINGS_FILE, workspace.contracts, workspace.deliveries
+        return [stamp[:4] for path in watched for stamp in _stamps(path)]
+
     def close(self) -> None:
+        self.reruns.close()
+        self.sources.close()
         with self._lock:
             self._retire()
 

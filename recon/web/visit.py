@@ -70,12 +70,12 @@ class Visit:
         return Ruling(self.field("key"), self.name, self.field("note"), int(version))
 
     @contextmanager
-    def desk(self) -> Iterator[Desk]:
-        with self.site.desk() as desk:
+    def desk(self, *, afresh: bool = False) -> Iterator[Desk]:
+        with self.site.desk(afresh=afresh) as desk:
             yield desk if self.may(Role.APPROVER) else desk.for_reviewer()
 
-    def page(self, template: str, status: int = 200, **values: Any) -> Response:
-        notices = self.request.app.state.notices.take(self.request.state.token)
+    def page(self, template: str, status: int = 200, *, take_notices: bool = True, **values: Any) -> Response:
+        notices = self.request.app.state.notices.take(self.request.state.token) if take_notices else []
         return HTMLResponse(
             render(template, visit=self, notices=notices, form_token=form_token(self.request), **values), status
         )
@@ -91,6 +91,12 @@ class Visit:
 def wants_json(request: Request) -> bool:
     """Our script sends forms this way, so that a refusal leaves what was typed on the screen."""
     return request.headers.get("accept") == "application/json"
+
+
+def paging(page: int, count: int, per_page: int) -> tuple[int, int]:
+    """The page, or the last one if the list has shrunk; and where it starts."""
+    page = max(1, min(page, -(-count // per_page)))
+    return page, (page - 1) * per_page
 
 
 def download(content: bytes, name: str, media_type: str = "application/octet-stream") -> Response:

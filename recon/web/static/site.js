@@ -89,7 +89,9 @@ async function send(form, button) {
   form.querySelector("[role=alert]")?.remove();
   const alert = Object.assign(document.createElement("p"), { className: "notice bad lines", role: "alert" });
   alert.textContent = answer.problem;
-  form.append(alert);
+  (form.querySelector("[data-refusal]") ?? form).append(alert);
+  // A choice that matters only after a certain refusal.
+  all("[data-after]", form).forEach((each) => (each.hidden &&= !answer.problem.includes(each.dataset.after)));
   alert.scrollIntoView({ block: "nearest" });
 }
 

@@ -1,0 +1,65 @@
+"""Last night at a glance."""
+
+from decimal import ROUND_UP, Decimal
+
+from fastapi import APIRouter, Response
+
+from recon.domain.money import CENT
+from recon.domain.stop import StopReason
+from recon.review.queue import Filters, grouped
+from recon.schedule.nights import ScheduledNight
+from recon.schedule.status import status_of
+from recon.store import Session, batches, queue
+from recon.store.tables import BatchRow, RunRow
+from recon.web.standings import standings_of
+from recon.web.visit import Viewer
+from recon.workspace import Workspace
+
+RUNS_LOOKED_AT, CAUSES_SHOWN, BATCHES_SHOWN = 50, 6, 10
+
+router = APIRouter()
+
+
+@router.get("/")
+def last_night(visit: Viewer) -> Response:
+    with visit.site.store.reading() as db:
+        status = status_of(db, visit.workspace)
+        runs = _of_the_last_night(db, visit.workspace)
+        worked_on = _batches_of(db, runs)
+        standings, totals = standings_of(db, worked_on)
+        tally = queue.tally(db, Filters(today=visit.today))
+    endings = {standing.ending for standing in standings} | {run.stop_reason for run in runs[:1]}
+    spent = Decimal(sum(batch.cost_microusd for batch in worked_on)).scaleb(-6).quantize(CENT, ROUND_UP)
+    return visit.page(
+        "home.html",
+        health=status,
+        run=runs[0] if runs else None,
+        ending=next((reason for reason in StopReason if reason in endings), StopReason.VERIFIED),
+        standings=standings[:BATCHES_SHOWN],
+        batch_count=len(standings),
+        statuses={
+            name: sum(each.statuses[name] for each in standings) for name in ("matched", "disputed", "escalated")
+        },
+        totals=totals,
+        spent=spent,
+        turns=sum(batch.turns for batch in worked_on),
+        tokens=sum(batch.tokens for batch in worked_on),
+        needs={group.name: group for group in grouped(tally, lambda row: row.need)},
+        causes=grouped(tally, lambda row: row.cause if row.need == "escalation" else None)[:CAUSES_SHOWN],
+    )
+
+
+def _of_the_last_night(db: Session, workspace: Workspace) -> list[RunRow]:
+    """Newest first. A night may have taken several runs, if one was stopped or someone ran it again by hand."""
+    runs = [run for run in batches.latest_runs(db, RUNS_LOOKED_AT) if run.kind == "run"]
+    start = ScheduledNight.latest(workspace.settings, runs[0].started_at).start if runs else None
+    return [run for run in runs if start and run.started_at >= start]
+
+
+def _batches_of(db: Session, runs: list[RunRow]) -> list[BatchRow]:
+    """Those that the night brought or finished, and any left unfinished; not an old one in which an invoice settled."""
+    touched = {batch_id for run in runs for batch_id in run.batch_ids}
+    every = batches.every(db)[::-1]
+    new = [batch for batch in every if batch.id in touched and batch.created_at >= runs[-1].started_at]
+    chosen = {batch.id for batch in new} or touched
+    return sorted((batch for batch in every if batch.id in chosen or batch.unfinished), key=lambda b: not b.unfinished)

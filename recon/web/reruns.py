@@ -1,0 +1,107 @@
+"""A rerun or its preview, going on in the background while a page shows its progress."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+
+from loguru import logger
+
+from recon.domain.problems import ReconError, Refused
+from recon.domain.stop import Stop
+from recon.run.night import Options, Result
+from recon.run.rerun import rerun
+from recon.store import Store, invoices
+from recon.store.tables import DecisionRow
+from recon.workspace import Workspace
+
+KEPT = 20
+
+
+@dataclass
+class Job:
+    batch_id: str
+    person: str
+    is_preview: bool
+    grounds: object  # the settings, contracts and records that it started on
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    stop: Stop = field(default_factory=Stop)
+    progress: tuple[str, int, int] = ("Waiting for its turn, and loading contracts and records", 0, 0)
+    result: Result | None = None
+    problem: str | None = None
+    used: bool = False  # a preview allows one rerun
+
+    @property
+    def is_running(self) -> bool:
+        return self.result is None and self.problem is None
+
+
+class Reruns:
+    """One at a time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs: list[Job] = []
+        self._thread: threading.Thread | None = None
+
+    @property
+    def running(self) -> Job | None:
+        return next((job for job in self._jobs if job.is_running), None)
+
+    def get(self, job_id: str) -> Job:
+        for job in self._jobs:
+            if job.id == job_id:
+                return job
+        raise Refused("That rerun is not known any more. Its batch's page shows how things stand.")
+
+    def start(self, workspace: Workspace, store: Store, job: Job, preview: Job | None = None) -> None:
+        with self._lock:
+            if other := self.running:
+                raise Refused(f"{other.person} is rerunning {other.batch_id}. Wait until that has ended.")
+            if preview:
+                _use(preview, job)
+            self._jobs = [*self._jobs, job][-KEPT:]
+            self._thread = threading.Thread(target=_work, args=(workspace, store, job), name="rerun")
+            self._thread.start()
+
+    def close(self) -> None:
+        """It stops between two invoices, as after Ctrl-C."""
+        if job := self.running:
+            job.stop.interrupted = True
+        if self._thread:
+            self._thread.join()
+
+
+def _use(preview: Job, job: Job) -> None:
+    if not (preview.is_preview and preview.result) or preview.stop.reason or preview.used:
+        raise Refused("Preview the rerun first.")
+    if preview.grounds != job.grounds:
+        raise Refused("The settings, contracts or records have changed since this preview. Preview it again.")
+    preview.used = True
+
+
+def _work(workspace: Workspace, store: Store, job: Job) -> None:
+    def progress(what: str, done: int, total: int) -> None:
+        job.progress = what, done, total
+
+    try:
+        if not job.is_preview:
+            logger.info("{} reruns batch {}.", job.person, job.batch_id)
+        result = rerun(workspace, job.batch_id, Options(job.stop, job.is_preview, progress=progress))
+        if not job.is_preview:
+            _record(store, job, result)
+        job.result = result
+    except ReconError as error:
+        job.problem = str(error)
+    except Exception as error:
+        logger.exception("The rerun of {} failed.", job.batch_id)
+        job.problem = f"The rerun failed ({type(error).__name__}). checkpoints/logs/ has the details."
+
+
+def _record(store: Store, job: Job, result: Result) -> None:
+    """Each invoice that changed shows who asked for it."""
+    with store.writing() as db:
+        for change in result.changes:
+            note = f"It was {change.before}, and became {change.after}. {change.note}".rstrip()
+            db.add(
+                DecisionRow(invoice_pk=invoices.by_key(db, change.key).id, person=job.person, action="rerun", note=note)
+            )

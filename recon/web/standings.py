@@ -1,0 +1,32 @@
+"""Batches as they stand: today's money and counts, beside the verdict of the run that last closed each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recon.domain.stop import StopReason
+from recon.reports.totals import Totals, totals_from
+from recon.store import Session, listing
+from recon.store.tables import BatchRow
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    batch: BatchRow
+    statuses: Counter[str]
+    totals: list[Totals]
+
+    @property
+    def ending(self) -> StopReason:
+        return StopReason(self.batch.halt or self.batch.stop_reason or StopReason.INTERRUPTED)
+
+
+def standings_of(db: Session, batches: Sequence[BatchRow]) -> tuple[list[Standing], list[Totals]]:
+    """Each batch, and the money of all together."""
+    groups = listing.outcomes(db, [batch.id for batch in batches])
+    standings = []
+    for batch in batches:
+        own = [group for group in groups if group.batch_id == batch.id]
+        statuses = sum((Counter({group.status: group.invoices}) for group in own), Counter[str]())
+        standings.append(Standing(batch, statuses, totals_from(own)))
+    return standings, totals_from(groups)

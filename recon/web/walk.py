@@ -1,0 +1,55 @@
+"""A person's way through the queue. It is all in the address, so it can be bookmarked, shared and reloaded."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated
+
+from fastapi import Depends, Query
+
+from recon.review.queue import Filters
+from recon.web.rendering import url
+from recon.web.visit import Viewer
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where an invoice stands among those still waiting."""
+
+    at: int  # from 0
+    count: int
+    previous: str | None
+    next: str | None
+
+    @classmethod
+    def of(cls, key: str, keys: Sequence[str]) -> "Place | None":
+        if key not in keys:
+            return None
+        at = keys.index(key)
+        return cls(at, len(keys), keys[at - 1] if at else None, keys[at + 1] if at + 1 < len(keys) else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Walk:
+    filters: Filters
+    done: int  # how many were decided on the way, so that "7 of 23" counts up as the queue shrinks
+
+    def to(self, path: str, **changes: object) -> str:
+        return url(path, **(asdict(self.filters) | {"today": None, "done": self.done} | changes))
+
+    def onward(self, decided: str, following: str, keys: Sequence[str]) -> str:
+        """The same invoice while it still needs them, else the one that followed it, else the first that is left."""
+        if decided in keys:
+            return self.to("/invoice", key=decided)
+        if not keys:
+            return url("/queue")
+        return replace(self, done=self.done + 1).to("/invoice", key=following if following in keys else keys[0])
+
+
+def _walk(
+    visit: Viewer, need: str = "", reason: str = "", cause: str = "", carrier: str = "", batch: str = "",
+    snoozed: bool = False, done: Annotated[int, Query(ge=0, le=10**6)] = 0,
+) -> Walk:  # fmt: skip
+    return Walk(Filters(need, reason, cause, carrier, batch, snoozed, visit.today), done)
+
+
+Walking = Annotated[Walk, Depends(_walk)]
