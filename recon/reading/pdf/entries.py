@@ -299,7 +299,10 @@ def _is_tax_table(columns: tuple[Cell, ...]) -> bool:
 
 
 def _heads_charge(heading: Cell) -> bool:
-    return names_a_charge(heading.text) and not _is_measure(heading) and kind_of(heading.text) not in (TAX, DISCOUNT)
+    kind = kind_of(heading.text)
+    if kind in (TAX, DISCOUNT) or (kind is None and UNKNOWN not in heading.says):
+        return False
+    return names_a_charge(heading.text) and not _is_measure(heading)
 
 
 def _grids(rows: list[Row]) -> set[tuple[Cell, ...]]:

@@ -74,7 +74,11 @@ def text_above(rows: list[Row], row: Row, cell: Cell) -> str:
             if not lines:
                 continue
             break
-        if (over.has_digit and "%" not in over.text) or over.amount is not None or (lines and not _leads_to(over, lines[0])):
+        if (
+            (over.has_digit and "%" not in over.text)
+            or over.amount is not None
+            or (lines and not _leads_to(over, lines[0]))
+        ):
             break
         lines.insert(0, over.text)
         row = above
@@ -85,7 +89,9 @@ def _leads_to(upper: Cell, lower: str) -> bool:
     """Whether two lines are one label: "Invoice" over "number", or "Credit for" over "invoice"."""
     if UNKNOWN in upper.says or upper.text.endswith(":"):
         return False
-    unfinished = not meanings_of(upper.words[-1].text) or bool(upper.says & {"related", "previous", "replaces", "credits", "due"})
+    unfinished = not meanings_of(upper.words[-1].text) or bool(
+        upper.says & {"related", "previous", "replaces", "credits", "due"}
+    )
     return unfinished or lower[:1].islower() or meanings_of(lower) <= {"number", "date", "due", "amount", "total"}
 
 

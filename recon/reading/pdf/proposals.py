@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 
 from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
@@ -23,10 +24,14 @@ def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
     for way in Way:
         found = [entry for entry in entries_of(rows, way) if not entry.in_prose or entry.role in _TOTALS]
         join_wrapped(found, rows)
+        _mark_account_lines(found)
         # However the lines are read, an amount that is labelled as the invoice's total stays that.
         finals = finals or {entry.cell: entry for entry in found if entry.role in (Role.INVOICE_TOTAL, Role.DUE)}
         if way is not Way.BY_HEADINGS:
-            found = sorted(({entry.cell: entry for entry in found} | finals).values(), key=lambda entry: (entry.row.index, entry.cell.left))
+            found = sorted(
+                ({entry.cell: entry for entry in found} | finals).values(),
+                key=lambda entry: (entry.row.index, entry.cell.left),
+            )
         for listed in _with_and_without_strays(found):
             for signed in _with_discounts_signed(listed):
                 for entries in _with_and_without_sums(signed):
@@ -34,6 +39,22 @@ def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
                     if key not in seen:
                         seen.add(key)
                         yield entries
+
+
+def _mark_account_lines(entries: list[Entry]) -> None:
+    """Unknown amounts listed under this invoice's own total belong to the account: a balance, a payment."""
+    for before, entry in pairwise(entries):
+        if (
+            before.role in (Role.INVOICE_TOTAL, Role.BALANCE, Role.PAYMENT)
+            and entry.role is Role.CHARGE
+            and _may_be_sum(entry)
+            and entry.wording
+            and entry.row.index == before.row.index + 1
+            and entry.cell.overlap(before.cell) > 0
+            and not any(cell.has_digit and cell.amount is None for cell in entry.row.cells)
+            and "account_fee" not in entry.wording.says
+        ):
+            entry.role = Role.BALANCE
 
 
 def _with_and_without_strays(entries: list[Entry]) -> Iterator[list[Entry]]:

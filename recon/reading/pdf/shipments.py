@@ -67,7 +67,7 @@ def _find_linehaul(entries: list[Entry], span: range) -> None:
         columns = {
             meaning for cell in entry.row.cells if cell.heading and cell.has_digit for meaning in cell.heading.says
         }
-        rated = ("weight" in columns and bool(columns & {"rate", "price"})) or bool(
+        rated = ("weight" in columns and bool(columns & {"rate", "price", "class"})) or bool(
             _WEIGHT_AT_A_RATE.search(entry.row.text)
         )
         opens = at == places[0] and LINEHAUL not in kinds

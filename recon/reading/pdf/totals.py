@@ -87,15 +87,16 @@ def _is_of_the_account(entry: Entry) -> bool:
 
 def _adjustments(entries: list[Entry]) -> set[Decimal]:
     """Every amount by which the older balances and payments may move what is due."""
+    pages = {entry.row.page.number for entry in entries if entry.role is Role.DUE}
     moves = [
-        {-abs(entry.amount)} if entry.role is Role.PAYMENT else {entry.amount}
+        {-abs(entry.amount)} if entry.role is Role.PAYMENT else {entry.amount, -abs(entry.amount)}
         for entry in entries
-        if entry.role in (Role.BALANCE, Role.PAYMENT)
+        if entry.role in (Role.BALANCE, Role.PAYMENT) and entry.row.page.number in pages
     ]
     reached = {ZERO}
-    for move in moves[:_MOST_ADJUSTMENTS]:
+    for move in moves[-_MOST_ADJUSTMENTS:]:
         reached |= {sum_ + amount for sum_ in reached for amount in move}
-    reached.add(add(amount for move in moves for amount in move))
+    reached.add(add(max(move) for move in moves))
     return reached - {ZERO}
 
 
@@ -119,7 +120,8 @@ def printed_total(entries: list[Entry], rows: list[Row]) -> Decimal | None:
         largest = max(own, key=abs)
         taxes = [entry.amount for entry in entries if entry.kind == TAX and entry.role in CHARGES and entry.amount]
         return next((largest + tax for tax in (*taxes, add(taxes)) if largest + tax in (*due, *plain)), largest)
-    older, paid = add(set(amounts(Role.BALANCE))), add(set(map(abs, amounts(Role.PAYMENT))))
+    carried = set(amounts(Role.CARRIED))  # "balance carried forward" is only a page's
+    older, paid = add(set(amounts(Role.BALANCE)) - carried), add(set(map(abs, amounts(Role.PAYMENT))))
     if due and (older or paid):
         reckoned = max(due, key=abs) - older + paid
         return reckoned if reckoned in plain or not plain else max(plain, key=abs)
