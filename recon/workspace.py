@@ -54,6 +54,10 @@ class Workspace:
         return self.root / "data" / "reports"
 
     @property
+    def exports(self) -> Path:
+        return self.root / "data" / "exports"
+
+    @property
     def checkpoints(self) -> Path:
         return self.root / "checkpoints"
 

@@ -5,11 +5,24 @@ import gc
 import os
 import sys
 
-from recon.cli import agent, night, reports, review, schedule, serve, setup, users
+from recon.cli import agent, disputes, export, night, reports, review, schedule, serve, setup, users
 from recon.cli.app import app
 from recon.domain.problems import ReconError
 
-__all__ = ["agent", "app", "main", "night", "reports", "review", "schedule", "serve", "setup", "users"]
+__all__ = [
+    "agent",
+    "app",
+    "disputes",
+    "export",
+    "main",
+    "night",
+    "reports",
+    "review",
+    "schedule",
+    "serve",
+    "setup",
+    "users",
+]
 
 
 def main() -> None:

@@ -1,9 +1,15 @@
 """What all commands share."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
+
+from recon.domain.problems import Refused
 
 if TYPE_CHECKING:
     from recon.workspace import Workspace
@@ -20,6 +26,7 @@ Folder = Annotated[
     Path | None,
     typer.Option("--workspace", "-w", metavar="DIR", help="The workspace. Default: RECON_WORKSPACE, or this folder."),
 ]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: standard output.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -49,3 +56,22 @@ def open_workspace(context: typer.Context, folder: Path | None, *, logs: bool = 
     workspace = Workspace.open(folder or context.obj)
     context.with_resource(start_telemetry(workspace.checkpoints if logs else None))
     return workspace
+
+
+def format_for(asked: StrEnum | None, output: Path | None, usual: StrEnum) -> str:
+    """The one asked for, else that of the output's suffix, else the usual."""
+    suffix = output.suffix.lower().lstrip(".") if output else ""
+    chosen = asked or (suffix if suffix in list(type(usual)) else usual)
+    if chosen == "xlsx" and output is None and sys.stdout.isatty():
+        raise Refused("A workbook can't be shown in a terminal. Name a file for it with --output.")
+    return str(chosen)
+
+
+@contextmanager
+def opened_output(output: Path | None) -> Iterator[BinaryIO]:
+    if output is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with output.open("wb") as file:
+            yield file

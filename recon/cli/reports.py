@@ -2,14 +2,13 @@
 
 import json
 import os
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from recon.cli.app import Folder, app, open_workspace
+from recon.cli.app import Folder, Output, app, format_for, open_workspace, opened_output
 from recon.domain.problems import ReconError
 
 
@@ -17,6 +16,8 @@ class ReportFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     CSV = "csv"
+    XLSX = "xlsx"
+    HTML = "html"
 
 
 class Format(StrEnum):
@@ -29,9 +30,7 @@ def report(
     context: typer.Context,
     batch: Annotated[str | None, typer.Argument(metavar="[BATCH]", help="Default: the last by name.")] = None,
     format: Annotated[ReportFormat | None, typer.Option(help="Default: by the output's suffix, or text.")] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: standard output.")
-    ] = None,
+    output: Output = None,
     workspace: Folder = None,
 ) -> None:
     """A batch's report as it stands now, verified afresh."""
@@ -40,18 +39,14 @@ def report(
     from recon.store import Store, batches
 
     opened = open_workspace(context, workspace, logs=False)
-    suffix = output.suffix.lower().lstrip(".") if output else ""
-    chosen = format or (suffix if suffix in list(ReportFormat) else ReportFormat.TEXT)
+    chosen = format_for(format, output, ReportFormat.TEXT)
     with Store.open(opened, create=False) as store, store.reading() as db:
         known = [batch] if batch else [each.id for each in batches.every(db)]
         if not known:
             raise ReconError("No batch has been run yet. Start with `recon run`.")
         found = report_on(db, opened, known[-1].rstrip("/"))
-        if output:
-            with output.open("wb") as file:
-                write_report(db, found, chosen, file)
-        else:
-            write_report(db, found, chosen, sys.stdout.buffer)
+        with opened_output(output) as out:
+            write_report(db, found, chosen, out)
 
 
 @app.command()

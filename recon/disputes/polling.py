@@ -32,6 +32,11 @@ class Polled:
     asked: int = 0
     answered: int = 0
 
+    def __str__(self) -> str:
+        return (
+            f"The portals replied about {self.asked:,} of {self.open:,} open disputes, with news of {self.answered:,}."
+        )
+
 
 @dataclass
 class _Questions:

@@ -101,7 +101,8 @@ def reset_credit(desk: Desk, ruling: Ruling, shipment: str | None = None) -> Cas
     """Take back what people said of it. Code matches what it is sure of again."""
     with desk.deciding(ruling, "reset_credit") as case:
         chosen = _credits(case, shipment)
-        desk.check_may_allow(case.row, from_minor(sum(credit.amount for credit in chosen)))
+        case.entry.amount = sum(credit.amount for credit in chosen)
+        desk.check_may_allow(case.row, from_minor(case.entry.amount))
         for credit in chosen:
             unmatch(case.db, credits.matches_of_credit(case.db, credit))
             credit.ruling = None

@@ -1,6 +1,7 @@
 """What a run has at hand, from its turn at the store to its verified reports."""
 
 import os
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ from recon.store import Session, Store, agent_layouts, batches, disputes, runs
 from recon.store.tables import RunRow, now
 from recon.telemetry import run_span, span
 from recon.workspace import Workspace
+
+FILING_GRACE_SECONDS = 0.7  # for the slower reports of all batches, once the run must stop
 
 # Told what is being worked on, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
@@ -61,6 +64,7 @@ class Night(ExitStack):
         self.sender = Sender(store, settler.gate, options.stop)
         self.scope: set[str] | None = None  # the batches to deliver and verify; None for all that are unfinished
         self.finished: set[str] = set()  # batches with nothing left to do if the run must stop now
+        self._filing_ends = float("inf")
 
     @property
     def workers(self) -> int:
@@ -127,9 +131,16 @@ class Night(ExitStack):
         logger.info("Batch {} ended as {}.", batch_id, report.stop_reason)
         return report
 
+    def _out_of_time(self) -> bool:
+        if self.stop.due():
+            self._filing_ends = min(self._filing_ends, time.monotonic() + FILING_GRACE_SECONDS)
+        return time.monotonic() >= self._filing_ends
+
     def _file(self, db: Session, report: Report) -> None:
         try:
-            file_report(db, self.workspace, report)
+            if left_out := file_report(db, self.workspace, report, self._out_of_time):
+                cause = f"the run had to stop before it wrote {report.batch_id} as {' and '.join(left_out)}"
+                self.result.warnings.append(Problem("data/reports", None, cause, "`recon report` writes it.", False))
         except OSError as error:
             cause = f"the report of {report.batch_id} can't be written ({error.strerror})"
             self.result.warnings.append(Problem("data/reports", None, cause, "`recon report` shows it.", False))

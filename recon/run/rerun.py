@@ -30,7 +30,8 @@ def rerun(
         with night.store.writing() as db:
             if batch_id is not None and batches.get(db, batch_id) is None:
                 raise Refused(f"No batch named {batch_id} has been run, so there is nothing to rerun.")
-            chosen = invoices.to_decide_again(db, batch_id, _carrier_id(night, carrier), since)
+            carrier_id = None if carrier is None else night.settler.evidence.carrier_named(carrier).id
+            chosen = invoices.to_decide_again(db, batch_id, carrier_id, since)
             night.scope = {batch_id} if batch_id else {batch for _, batch in chosen}
             for each in night.scope:
                 batch = batches.begin(db, each)
@@ -41,16 +42,6 @@ def rerun(
             night.call_agent(each, afresh=True)
 
     return work_a_night(workspace, "rerun", options or Options(), work)
-
-
-def _carrier_id(night: Night, wanted: str | None) -> str | None:
-    if wanted is None:
-        return None
-    carriers = list(night.settler.evidence.carriers)
-    for carrier in carriers:
-        if wanted.casefold() in {name.casefold() for name in carrier.names}:
-            return carrier.id
-    raise Refused(f"No contract names the carrier {wanted}. There are: {', '.join(each.id for each in carriers)}.")
 
 
 def _decide_again(night: Night, chosen: Sequence[int]) -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from recon.disputes.channels import channel_problems
-from recon.domain.contract import Carriers
-from recon.domain.problems import BadInput, Problem
+from recon.domain.contract import Carrier, Carriers
+from recon.domain.problems import BadInput, Problem, Refused
 from recon.domain.reading import Hints
 from recon.domain.references import canonical
 from recon.domain.shipment import Deliveries, Shipment
@@ -34,6 +34,14 @@ class Evidence(ExitStack):
     def deliveries(self) -> DeliveryIndex:
         _refuse(self._index.problems)
         return self._index
+
+    def carrier_named(self, wanted: str) -> Carrier:
+        """By the id or name that a person typed."""
+        for carrier in self.carriers:
+            if wanted.casefold() in {name.casefold() for name in carrier.names}:
+                return carrier
+        known = ", ".join(each.id for each in self.carriers)
+        raise Refused(f"No contract names the carrier {wanted}. There are: {known}.")
 
     def problems(self) -> list[Problem]:
         return [*self._contracts[1], *self._index.problems]

@@ -63,10 +63,8 @@ def billings_for(db: Session, credit: CreditRow) -> list[Any]:
     columns = col(BillingRow.invoice_pk), col(BillingRow.tracking), col(BillingRow.bol), col(InvoiceRow.carrier_id)
     query = select(*columns).join(InvoiceRow).where(BillingRow.billed > 0, BillingRow.invoice_pk != credit.invoice_pk)
     found = db.exec(query.where(or_(col(BillingRow.tracking).in_(named), col(BillingRow.bol).in_(named))))
-    return [
-        each for each in found
-        if each.carrier_id == credit.carrier_id and (each.tracking == credit.tracking or not (each.tracking and credit.tracking))
-    ]  # fmt: skip
+    ours = (each for each in found if each.carrier_id == credit.carrier_id)
+    return [each for each in ours if credit.tracking is None or each.tracking in (None, credit.tracking)]
 
 
 def disputes_on(db: Session, invoice_pks: Collection[int]) -> Sequence[DisputeRow]:

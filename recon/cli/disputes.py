@@ -1,0 +1,196 @@
+"""recon disputes, answer, credit, sent, sheet."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recon.cli.app import Folder, Output, app, format_for, open_workspace, opened_output
+from recon.cli.reports import Format
+from recon.cli.review import By
+from recon.domain.dispute import State
+from recon.domain.money import from_minor, pretty
+from recon.domain.problems import Refused
+from recon.text.inert import one_line
+
+if TYPE_CHECKING:
+    from recon.review.desk import Desk
+
+Key = Annotated[str, typer.Argument(metavar="KEY", help="As `recon disputes` lists it.")]
+Note = Annotated[str, typer.Option(help="Why, for the record.")]
+Carrier = Annotated[str | None, typer.Option(metavar="ID", help="Only this carrier's.")]
+POLL_SECONDS = 120
+
+
+class SheetFormat(StrEnum):
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+@app.command()
+def disputes(
+    context: typer.Context,
+    carrier: Carrier = None,
+    poll: Annotated[bool, typer.Option("--poll", help="First ask the portals about all that are open.")] = False,
+    format: Format = Format.TEXT,
+    workspace: Folder = None,
+) -> None:
+    """Disputes that have gone out: what is open, by age, and what was recovered."""
+    from recon.disputes import polling
+    from recon.disputes.channels import Channels
+    from recon.domain.stop import Stop
+    from recon.reports.recovery import in_words, recovery
+    from recon.settle.evidence import Evidence
+    from recon.store import Store
+    from recon.store.tables import now
+
+    opened = open_workspace(context, workspace, logs=poll)
+    with Store.open(opened, create=False) as store, Channels(opened) as channels, Evidence(opened) as evidence:
+        carrier_id = evidence.carrier_named(carrier).id if carrier else None
+        if poll:
+            print(polling.poll(store, channels, POLL_SECONDS, Stop()), file=sys.stderr)
+        with store.reading() as db:
+            found = recovery(db, now().astimezone(opened.settings.zone).date(), opened.settings.zone, carrier_id)
+    print(json.dumps(asdict(found), default=str) if format == Format.JSON else "\n".join(in_words(found)))
+
+
+@app.command()
+def answer(
+    context: typer.Context,
+    key: Key,
+    by: By,
+    accepted: Annotated[bool, typer.Option("--accepted", help="The carrier agrees, and a credit is to come.")] = False,
+    rejected: Annotated[bool, typer.Option("--rejected", help="It is lost: the overcharge is allowed.")] = False,
+    credited: Annotated[bool, typer.Option("--credited", help="The money came back, outside the inbox.")] = False,
+    amount: Annotated[str | None, typer.Option(help="If only part is accepted, or has come back so far.")] = None,
+    pay_again: Annotated[bool, typer.Option("--pay-again", help="Pay what is lost even if billed before.")] = False,
+    note: Note = "",
+    workspace: Folder = None,
+) -> None:
+    """Record a carrier's answer to a dispute."""
+    from recon.disputes.standing import outstanding
+    from recon.review import answers
+    from recon.review.amounts import typed_amount
+    from recon.review.desk import Ruling
+
+    said = [
+        state
+        for state, on in {State.ACCEPTED: accepted, State.REJECTED: rejected, State.CREDITED: credited}.items()
+        if on
+    ]
+    if len(said) != 1:
+        raise Refused("Give one of --accepted, --rejected and --credited.")
+    part = None if amount is None else typed_amount(amount)
+    with _desk(context, workspace) as desk:
+        case = answers.answer(desk, Ruling(key, by, note), said[0], part, pay_again=pay_again)
+    assert case.dispute
+    back, left = (
+        pretty(from_minor(each), case.dispute.currency) for each in (case.dispute.recovered, outstanding(case.dispute))
+    )
+    print(one_line(f"The dispute {case.dispute.key} is {case.dispute.state}: {back} recovered, {left} open."))
+    if rejected and not case.dispute.pay_again and any(finding["repeat"] for finding in case.row.findings):
+        print("What was billed before stays unpaid. To pay it all the same, give the answer again with --pay-again.")
+
+
+@app.command()
+def credit(
+    context: typer.Context,
+    key: Key,
+    by: By,
+    dispute: Annotated[str | None, typer.Option("--for", metavar="KEY", help="The dispute that it answers.")] = None,
+    take: Annotated[bool, typer.Option("--take", help="It answers no dispute: take it as money back.")] = False,
+    waive: Annotated[bool, typer.Option("--waive", help="It cancels what was never paid: don't take it.")] = False,
+    reset: Annotated[bool, typer.Option("--reset", help="Take back what people said of it.")] = False,
+    shipment: Annotated[str | None, typer.Option(metavar="REFERENCE", help="Where it credits several.")] = None,
+    note: Note = "",
+    workspace: Folder = None,
+) -> None:
+    """Say what a credit is for, where code could not tell."""
+    from recon.review import answers
+    from recon.review.desk import Ruling
+
+    if sum((dispute is not None, take, waive, reset)) != 1:
+        raise Refused("Give one of --for KEY, --take, --waive and --reset.")
+    ruling = Ruling(key, by, note)
+    with _desk(context, workspace) as desk:
+        if dispute is not None:
+            case, done = answers.match_credit(desk, ruling, dispute, shipment), f"answers {dispute}"
+        elif reset:
+            case, done = answers.reset_credit(desk, ruling, shipment), "is left to code again"
+        else:
+            case = answers.rule_on_credit(desk, ruling, "take" if take else "waive", shipment)
+            done = "is taken" if take else "is waived"
+    print(one_line(f"{pretty(from_minor(case.entry.amount or 0), case.row.currency)} of {case.row.key} {done}."))
+
+
+@app.command()
+def sent(
+    context: typer.Context,
+    by: By,
+    keys: Annotated[list[str] | None, typer.Argument(metavar="[KEY]...")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="All that still need sending.")] = False,
+    carrier: Carrier = None,
+    workspace: Folder = None,
+) -> None:
+    """Mark disputes in data/outbox/ as sent."""
+    from recon.store import follow_up
+
+    if bool(keys) == bool(everything or carrier):
+        raise Refused("Name the disputes that you sent, or give --all or --carrier ID.")
+    with _desk(context, workspace) as desk:
+        carrier_id = desk.settler.evidence.carrier_named(carrier).id if carrier else None
+        with desk.store.reading() as db:
+            keys = keys or [dispute.key for dispute in follow_up.in_outbox(db, carrier_id)]
+        print(_hand_over(desk, keys, by))
+
+
+@app.command()
+def sheet(
+    context: typer.Context,
+    carrier: Annotated[str, typer.Argument(metavar="CARRIER", help="Its id or name.")],
+    format: Annotated[SheetFormat | None, typer.Option(help="Default: by the output's suffix, or csv.")] = None,
+    output: Output = None,
+    sent_by: Annotated[str | None, typer.Option(metavar="NAME", help="Also mark just these as sent.")] = None,
+    workspace: Folder = None,
+) -> None:
+    """A carrier's disputes that wait in data/outbox/, as one spreadsheet to upload."""
+    from recon.reports.upload import write_upload
+    from recon.store import follow_up
+
+    chosen = format_for(format, output, SheetFormat.CSV)
+    with _desk(context, workspace) as desk:
+        with desk.store.reading() as db:
+            waiting = follow_up.in_outbox(db, desk.settler.evidence.carrier_named(carrier).id)
+            if not waiting:
+                raise Refused(f"No dispute with {carrier} waits in data/outbox/, so there is nothing to upload.")
+            with opened_output(output) as out:
+                write_upload(db, waiting, chosen, out)
+        if sent_by is not None:
+            print(_hand_over(desk, [dispute.key for dispute in waiting], sent_by), file=sys.stderr)
+
+
+@contextmanager
+def _desk(context: typer.Context, folder: Path | None) -> Iterator["Desk"]:
+    from recon.review.desk import Desk
+
+    with Desk.open(open_workspace(context, folder)) as desk:
+        yield desk
+
+
+def _hand_over(desk: "Desk", keys: list[str], by: str) -> str:
+    from recon.reports.text import counted
+    from recon.review.answers import hand_over
+    from recon.review.desk import Ruling
+
+    for done, key in enumerate(keys):
+        try:
+            hand_over(desk, Ruling(key, by))
+        except Refused as refusal:
+            raise Refused(f"{refusal} The {done} named before it stay marked." if done else str(refusal)) from None
+    return f"{counted(len(keys), 'dispute')} marked as sent."

@@ -1,0 +1,139 @@
+"""What is due on one invoice today, by shipment, whatever has been paid. Amounts are in hundredths."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from recon.disputes.matching import Matcher
+from recon.disputes.stake import ROUNDING, shipment_of
+from recon.disputes.standing import given_up, is_lost
+from recon.domain.contract import Carriers, Contract
+from recon.domain.decision import Status
+from recon.domain.dispute import State
+from recon.domain.money import from_minor, pretty, to_minor
+from recon.domain.references import canonical
+from recon.domain.shares import WHOLE, spread
+from recon.store import Session, credits, disputes, invoices, ledger
+from recon.store.money_tables import CreditRow
+from recon.store.tables import DisputeRow, InvoiceRow
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """What is not paid of a disputed invoice. A credit leaves it as it is, and is itself not taken."""
+
+    repeats: Counter[str] = field(default_factory=Counter)
+    short: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def total(self) -> int:
+        return self.repeats.total() + self.short.total()
+
+
+@dataclass
+class Due:
+    shipments: Counter[str]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Reckoner:
+    db: Session
+    carriers: Carriers
+
+    def __post_init__(self) -> None:
+        self._matcher = Matcher(self.db)
+        self._taken: dict[int, dict[int, int]] = {}
+
+    def contract(self, row: InvoiceRow) -> Contract | None:
+        carrier = self.carriers.get(row.carrier_id)
+        return carrier.nearest(row.invoice_date) if carrier else None
+
+    def due(self, row: InvoiceRow, *, gives_back: bool) -> Due:
+        if row.resolution == "rejected":
+            return Due(Counter(), ["Rejected."])
+        due = Due(self._billed(row))
+        if row.status == Status.DISPUTED and (dispute := disputes.of_invoice(self.db, row)):
+            withheld = self.withheld(dispute)
+            due.shipments.subtract(withheld.repeats + withheld.short)
+            due.notes += _told(withheld.repeats, "was billed before, and is withheld")
+            due.notes += _told(withheld.short, "is withheld as disputed")
+            if not withheld.total:
+                due.notes.append(
+                    f"In full; the dispute of {_money(dispute.amount)} is {dispute.state.replace('_', ' ')}."
+                )
+        taken, waived = Counter[str](), Counter[str]()
+        for credit in credits.of_invoices(self.db, [row]) if gives_back else ():
+            shipment = credit.tracking or credit.bol or WHOLE
+            for match in credits.matches_of_credit(self.db, credit):
+                taken[shipment] += self._already_taken(match.dispute_id)[match.id]
+            waived[shipment] += credit.rest if credit.ruling == "waive" else 0
+        due.shipments.update(taken + waived)
+        due.notes += _told(taken, "of credit was taken already, by withholding it")
+        due.notes += _told(waived, "of credit is waived")
+        return due
+
+    def withheld(self, dispute: DisputeRow) -> Withheld:
+        row = invoices.get(self.db, dispute.invoice_pk)
+        if row.replaced_by or row.status != Status.DISPUTED:
+            return Withheld()
+        contract = self.contract(row)
+        pays_short = contract is not None and contract.pay == "short" and not is_lost(dispute)
+        if not (pays_short or any(finding["repeat"] for finding in row.findings)):
+            return Withheld()
+        stake, still_claimed = self._matcher.stake(dispute), max(0, row.disputed_amount - given_up(dispute))
+        repeats = stake.repeated
+        if dispute.state == State.DECLINED or dispute.pay_again:  # the carrier's word alone never pays a charge twice
+            repeats = +spread(min(repeats.total(), still_claimed), repeats)
+        short = max(0, still_claimed - repeats.total()) if pays_short else 0
+        return Withheld(repeats, +spread(short, stake.claimed - repeats))
+
+    def doubt_about(self, credit: CreditRow) -> str | None:
+        """Why taking what is unmatched of it might take it twice."""
+        if not credit.rest or credit.ruling:
+            return None
+        amount = pretty(from_minor(credit.rest), credit.currency)
+        rivals = [each.dispute for each in self._matcher.openings(credit)[0]]
+        if any(self.withheld(dispute).total for dispute in rivals):
+            keys = ", ".join(dispute.key for dispute in rivals[:3]) + (" and others" if len(rivals) > 3 else "")
+            return f"Its credit of {amount} may be money that was withheld ({keys}). Say with `recon credit`."
+        named = {each for each in (credit.tracking, credit.bol, canonical(credit.reference or "")) if each}
+        if unpaid := credits.unsettled_for(self.db, credit, named):
+            mend = "Say with `recon credit`." if unpaid.resolution else "Decide that invoice first."
+            return (
+                f"Its credit of {amount} may cancel {unpaid.key}, which is {unpaid.resolution or 'escalated'}. {mend}"
+            )
+        return None
+
+    def _billed(self, row: InvoiceRow) -> Counter[str]:
+        """Each shipment's charges with its share of the tax."""
+        billed = Counter[str]()
+        for billing in ledger.of_invoice(self.db, row):
+            billed[shipment_of(billing)] += to_minor(billing.billed)
+        billed.update(spread((row.total or 0) - billed.total(), billed))
+        return billed
+
+    def _already_taken(self, dispute_id: int) -> dict[int, int]:
+        """For each match of the dispute, in the order made: how much of it was withheld."""
+        if dispute_id not in self._taken:
+            dispute = disputes.get(self.db, dispute_id)
+            withheld, taken = self.withheld(dispute), {}
+            left, by_shipment = withheld.total, withheld.repeats.copy()
+            for match in credits.matches_of_dispute(self.db, dispute):
+                most = left
+                # Where only repeats are withheld, a credit for another shipment is money that was paid.
+                if match.shipment is not None and not withheld.short and self._matcher.stake(dispute).itemised:
+                    own = max(0, by_shipment[match.shipment])
+                    most = min(left, match.amount if own and match.amount <= own + ROUNDING else own)
+                    by_shipment[match.shipment] -= match.amount
+                taken[match.id] = min(match.amount, most)
+                left -= taken[match.id]
+            self._taken[dispute_id] = taken
+        return self._taken[dispute_id]
+
+
+def _told(amounts: Counter[str], fact: str) -> list[str]:
+    return [f"{_money(amounts.total())} {fact}."] if amounts.total() else []
+
+
+def _money(minor: int) -> str:
+    return pretty(from_minor(minor))

@@ -1,0 +1,87 @@
+"""Making an export: reckoned and stored in one transaction, and only then written."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from recon.domain.problems import ReconError, Refused
+from recon.payments.lines import write_export
+from recon.payments.plan import Plan, plan_payments
+from recon.settle.evidence import Evidence
+from recon.store import Session, Store, exports
+from recon.store.money_tables import ExportRow
+from recon.text.files import replacing, sync_folder
+from recon.text.inert import one_line
+from recon.workspace import Workspace
+
+
+def make_export(
+    store: Store, workspace: Workspace, evidence: Evidence, by: str, seen: str | None = None
+) -> tuple[ExportRow | None, Plan]:
+    """None if there is nothing to pay. `seen` is the digest of the plan that the person saw.
+
+    Writers take turns, so a second export at the same moment finds everything paid.
+    """
+    person = one_line(by)[:200]
+    if not person:
+        raise Refused("An export needs the name of the person who makes it.")
+    evidence.check()  # loads them before others are kept waiting
+    with store.writing() as db:
+        plan = plan_payments(db, workspace, evidence)
+        if seen not in (None, plan.digest):
+            raise Refused("What is to be paid has changed since you opened it. Look at it again.")
+        if not plan.payments:
+            return None, plan
+        export = ExportRow(
+            number=exports.last_number(db) + 1, person=person, invoices=plan.invoices, totals=plan.totals,
+            cost_columns=plan.cost_columns,
+        )  # fmt: skip
+        exports.add(db, export, plan.payments)
+    return export, plan
+
+
+def stored_export(db: Session, number: int) -> ExportRow:
+    export = exports.get(db, number)
+    if export is None:
+        last = exports.last_number(db)
+        raise Refused(f"There is no export {number}. {f'The last is {last}.' if last else 'None has been made yet.'}")
+    return export
+
+
+def path_of(workspace: Workspace, number: int) -> Path:
+    return workspace.exports / f"export-{number:05}.csv"
+
+
+def file_exports(store: Store, workspace: Workspace) -> list[int]:
+    """Show each export in data/exports/ exactly once, since a program may fetch it from there. Returns those shown.
+
+    It is written under a hidden name, marked as filed, and then renamed. A later call finishes what a crash cut short.
+    """
+    with store.reading() as db:
+        known = [(export.number, export.filed) for export in reversed(exports.every(db))]
+    shown = []
+    for number, filed in known:
+        path = path_of(workspace, number)
+        hidden = path.with_name(f".{path.stem}.part")
+        try:
+            if not filed:
+                _write_hidden(store, number, hidden)
+            with suppress(FileNotFoundError):
+                hidden.replace(path)
+                sync_folder(path.parent)
+                shown.append(number)
+        except OSError as error:
+            raise ReconError(
+                f"Export {number} is stored, but data/exports/ can't be written ({error.strerror}). "
+                f"The next export writes it, and `recon export --number {number}` prints it."
+            ) from error
+    return shown
+
+
+def _write_hidden(store: Store, number: int, hidden: Path) -> None:
+    with store.writing() as db:
+        export = stored_export(db, number)
+        if not export.filed:
+            with replacing(hidden) as out:
+                write_export(db, export, "csv", out)
+            sync_folder(hidden.parent)
+            export.filed = True

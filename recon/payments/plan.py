@@ -1,0 +1,152 @@
+"""What the next export would hold: for each invoice, what is due less what was paid. Nothing is stored here."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from recon.domain.contract import Carrier
+from recon.domain.decision import Status
+from recon.domain.money import from_minor, pretty
+from recon.domain.shares import WHOLE, spread
+from recon.payments.due import Due, Reckoner
+from recon.payments.paid import Paid, paid_on
+from recon.reports.totals import totals_from
+from recon.reports.verification import verify
+from recon.settle.evidence import Evidence
+from recon.store import Session, batches, credits, exports, invoices, summaries
+from recon.store.tables import InvoiceRow
+from recon.workspace import Workspace
+
+
+@dataclass
+class Plan:
+    payments: list[dict[str, Any]] = field(default_factory=list)  # the columns of PaymentRow
+    held: list[tuple[str, str]] = field(default_factory=list)  # an invoice's key, and why it waits
+    unverified: Counter[str] = field(default_factory=Counter)  # by batch, the invoices that wait for it
+    escalated: int = 0
+
+    @property
+    def totals(self) -> dict[str, int]:
+        sums = Counter[str]()
+        for payment in self.payments:
+            sums[payment["currency"]] += payment["amount"]
+        return dict(sorted(sums.items()))
+
+    @property
+    def invoices(self) -> int:
+        return len({payment["invoice_pk"] for payment in self.payments})
+
+    @property
+    def cost_columns(self) -> list[str]:
+        return list({name: None for payment in self.payments for name in payment["costs"]})
+
+    @property
+    def digest(self) -> str:
+        """Of who would be paid what, so that a person exports just what they saw."""
+        seen = [[each[name] for name in ("invoice_pk", "vendor", "currency", "amount")] for each in self.payments]
+        return hashlib.sha256(repr(seen).encode()).hexdigest()
+
+
+def plan_payments(db: Session, workspace: Workspace, evidence: Evidence) -> Plan:
+    plan, reckoner = Plan(escalated=exports.count_escalated(db)), Reckoner(db, evidence.carriers)
+    verified: dict[str, bool] = {}
+    for each in exports.to_reckon(db):
+        row = invoices.get(db, each.id)
+        due = reckoner.due(row, gives_back=each.gives_back)
+        paid = paid_on(db, row) if each.has_a_past else Paid()
+        differences = _differences(row, due, paid)
+        if not differences:
+            continue
+        if row.batch_id not in verified:
+            verified[row.batch_id] = _is_verified(db, workspace, row.batch_id)
+        if not verified[row.batch_id]:
+            plan.unverified[row.batch_id] += 1
+        elif why := next(_doubts(reckoner, row, paid, differences, each.gives_back), None):
+            plan.held.append((row.key, why))
+        else:
+            carrier, heading = evidence.carriers.get(row.carrier_id), _heading(reckoner, row, due, paid)
+            plan.payments += [
+                heading | {
+                    "currency": currency, "shipment": shipment, "amount": amount,
+                    # Money goes back to where it was booked, even if the records have changed or gone since.
+                    "costs": paid.costs.get(shipment) or _costs(evidence, carrier, shipment),
+                }
+                for currency, shipments in differences.items() for shipment, amount in shipments.items() if amount
+            ]  # fmt: skip
+    return plan
+
+
+def _differences(row: InvoiceRow, due: Due, paid: Paid) -> dict[str, Counter[str]]:
+    """By currency and shipment, where the invoice's sum differs."""
+    found = {}
+    for currency in sorted({row.currency or "", *paid.exported, *paid.history}):
+        difference = due.shipments.copy() if currency == row.currency else Counter[str]()
+        if row.resolution != "rejected":  # that takes back what exports paid, and no more
+            difference.subtract(spread(paid.history[currency], difference))
+        difference.subtract(paid.exported[currency])
+        if difference.total():
+            found[currency] = difference
+    return found
+
+
+def _doubts(
+    reckoner: Reckoner, row: InvoiceRow, paid: Paid, differences: dict[str, Counter[str]], gives_back: bool
+) -> Iterator[str]:
+    if paid.unknown:
+        yield f"It replaces {paid.unknown.key}, which was paid before recon, for an unknown total. Settle it by hand."
+    if row.status == Status.DISPUTED and reckoner.contract(row) is None:
+        yield f"No contract names {row.carrier_id} any more, to say whether it is paid in full or short."
+    if row.printed_total is not None and paid.replaces and differences.get(row.currency or "", Counter()).total() < 0:
+        parts = (each for each in invoices.of_file(reckoner.db, row.file_id) if each.position == row.position)
+        for part in parts:
+            if part.status == Status.ESCALATED and not part.resolution:
+                yield f"It corrects an invoice that was paid, and its other part, {part.key}, is not decided yet."
+    for credit in credits.of_invoices(reckoner.db, [row]) if gives_back else ():
+        if doubt := reckoner.doubt_about(credit):
+            yield doubt
+
+
+def _is_verified(db: Session, workspace: Workspace, batch_id: str) -> bool:
+    batch = batches.get(db, batch_id)
+    assert batch
+    return verify(db, workspace, batch, totals_from(summaries.by_outcome(db, batch_id))).holds
+
+
+def _heading(reckoner: Reckoner, row: InvoiceRow, due: Due, paid: Paid) -> dict[str, Any]:
+    contract, notes, due_date = reckoner.contract(row), list(due.notes), row.due_date
+    if due_date is None and contract and contract.payment_days is not None and row.invoice_date:
+        due_date = row.invoice_date + timedelta(days=contract.payment_days)
+    if row.printed_total is not None:
+        notes.append(f"One of two parts of an invoice for {pretty(from_minor(row.printed_total))}.")
+    if paid.replaces:
+        notes.append(f"Replaces {paid.replaces[0].key}.")
+    if paid.history:
+        notes.append(f"{pretty(from_minor(paid.history.total()))} was paid before recon was in use.")
+    if paid.exports:
+        before = pretty(from_minor(paid.exported[row.currency or ""].total()))
+        notes.append(f"{before} was in export {', '.join(map(str, sorted(paid.exports)))}.")
+    return {
+        "invoice_pk": row.id,
+        "kind": "adjustment" if paid.exports or paid.history else "credit" if (row.total or 0) < 0 else "invoice",
+        "key": row.key,
+        "carrier": row.carrier_id or "",
+        "carrier_name": contract.name if contract else row.carrier_printed or "",
+        "vendor": contract.vendor if contract else None,
+        "invoice_number": row.number or "",
+        "invoice_date": row.invoice_date,
+        "due_date": due_date,
+        "note": " ".join(notes),
+    }
+
+
+def _costs(evidence: Evidence, carrier: Carrier | None, shipment: str) -> dict[str, str]:
+    """Packages under one bill of lading may differ, and nothing says how its price fell on each."""
+    values: dict[str, dict[str, None]] = {}
+    for package in evidence.deliveries.find(carrier.names, shipment) if carrier and shipment != WHOLE else ():
+        for name, value in package.extras.items():
+            if value:
+                values.setdefault(name, {})[value] = None
+    return {name: " | ".join(found) for name, found in values.items()}

@@ -1,0 +1,148 @@
+"""Disputes that have gone out: what is still open, by age, and what has really come back."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, tzinfo
+from decimal import Decimal
+from typing import Any
+
+from recon.disputes.matching import Matcher
+from recon.disputes.standing import outstanding
+from recon.domain.dispute import State
+from recon.domain.money import ZERO, from_minor, pretty
+from recon.reports.text import counted
+from recon.store import Session, credits, follow_up, invoices
+from recon.text.inert import one_line
+
+AGES = ("0-30", "31-60", "61-90", "over 90")  # in days since it went out
+_OLDEST = (30, 60, 90)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    key: str
+    invoice_key: str  # differs from the key once the dispute has passed to a correction
+    version: int
+    carrier: str
+    currency: str
+    amount: Decimal
+    recovered: Decimal
+    outstanding: Decimal
+    state: str
+    channel: str
+    reference: str | None
+    sent: date
+    days: int
+    needs_sending: bool
+    note: str
+
+    @property
+    def age(self) -> str:
+        return AGES[bisect_left(_OLDEST, self.days)]
+
+
+@dataclass
+class Sums:
+    """claimed = recovered + lost + open."""
+
+    currency: str
+    claimed: Decimal = ZERO
+    recovered: Decimal = ZERO
+    lost: Decimal = ZERO
+    open: Decimal = ZERO
+    by_age: dict[str, Decimal] = field(default_factory=lambda: dict.fromkeys(AGES, ZERO))
+
+
+@dataclass(frozen=True, slots=True)
+class LooseCredit:
+    key: str
+    version: int
+    reference: str | None
+    currency: str
+    amount: Decimal
+    may_answer: list[tuple[str, Decimal]]  # disputes, with what each has open; the likeliest first
+
+
+@dataclass(frozen=True, slots=True)
+class Recovery:
+    totals: list[Sums]
+    open: list[Claim]  # the oldest first
+    closed: list[Claim]  # the latest first
+    credits: list[LooseCredit]
+
+
+def recovery(db: Session, today: date, zone: tzinfo, carrier_id: str | None = None) -> Recovery:
+    claims = sorted((_claim(each, today, zone) for each in follow_up.gone_out(db, carrier_id)), key=lambda c: c.sent)
+    totals = {currency: Sums(currency) for currency in sorted({claim.currency for claim in claims})}
+    for claim in claims:
+        sums = totals[claim.currency]
+        sums.claimed += claim.amount
+        sums.recovered += claim.recovered
+        sums.lost += claim.amount - claim.recovered - claim.outstanding
+        sums.open += claim.outstanding
+        sums.by_age[claim.age] += claim.outstanding
+    return Recovery(
+        list(totals.values()),
+        [claim for claim in claims if claim.outstanding],
+        [claim for claim in reversed(claims) if not claim.outstanding],
+        list(_loose_credits(db, carrier_id)),
+    )
+
+
+def in_words(found: Recovery) -> Iterator[str]:
+    if not found.totals:
+        yield "No dispute has gone out yet."
+    else:
+        yield f"{'':<5}" + "".join(f"{name:>14}" for name in ("claimed", "recovered", "lost", "open"))
+        for sums in found.totals:
+            yield f"{sums.currency:<5}" + _columns(sums.claimed, sums.recovered, sums.lost, sums.open)
+        yield f"\n{'Days':<5}" + "".join(f"{age:>14}" for age in AGES)
+        yield from (f"{sums.currency:<5}" + _columns(*sums.by_age.values()) for sums in found.totals)
+    if found.open:
+        yield f"\n{counted(len(found.open), 'open dispute')}, the oldest first"
+    for claim in found.open:
+        part = f" of {pretty(claim.amount)}" if claim.outstanding != claim.amount else ""
+        money = f"{pretty(claim.outstanding)}{part} {claim.currency}"
+        yield one_line(f"{claim.key}  {money}  {counted(claim.days, 'day')}  {claim.state}")
+        if claim.note:
+            yield f"    {one_line(claim.note)}"
+    if found.credits:
+        yield "\nCredits that you must match: recon credit KEY --for DISPUTE --by NAME, or --take"
+    for credit in found.credits:
+        yield one_line(f"{credit.key}  {pretty(credit.amount, credit.currency)}  {credit.reference or ''}")
+        yield from (f"    may answer {one_line(key)}, open for {pretty(room)}" for key, room in credit.may_answer[:5])
+    if any(claim.needs_sending for claim in found.open):
+        yield "\nWhen you have sent the mails in data/outbox/: recon sent --all --by NAME"
+    elif found.open:
+        yield "\nWhen a carrier answers: recon answer KEY --accepted --by NAME, or --rejected"
+
+
+def _columns(*amounts: Decimal) -> str:
+    return "".join(f"{pretty(amount):>14}" for amount in amounts)
+
+
+def _claim(row: Any, today: date, zone: tzinfo) -> Claim:
+    by_hand = row.handed_over_at if row.channel == "outbox" and not row.answer else None
+    sent, left = (by_hand or row.submitted_at).astimezone(zone).date(), outstanding(row)
+    unsent = (row.state, row.channel) == (State.SUBMITTED, "outbox") and not row.handed_over_at
+    note = row.problem or ""
+    if unsent:
+        note = "It is written to data/outbox/, and still needs sending."
+    elif row.state == State.CREDITED and left:
+        note = "The carrier says that it is credited, but the credit has not come."
+    return Claim(
+        row.key, row.invoice_key, row.version, row.carrier_id, row.currency, from_minor(row.amount),
+        from_minor(row.recovered), from_minor(left), row.state, row.channel, row.reference, sent,
+        max(0, (today - sent).days), unsent, note,
+    )  # fmt: skip
+
+
+def _loose_credits(db: Session, carrier_id: str | None) -> Iterator[LooseCredit]:
+    matcher = Matcher(db)
+    for credit in credits.ambiguous(db):
+        if carrier_id in (None, credit.carrier_id) and (openings := matcher.openings(credit)[0]):
+            row, rest = invoices.get(db, credit.invoice_pk), credit.rest
+            likeliest = sorted(openings, key=lambda each: abs(each.room - rest))
+            may_answer = [(each.dispute.key, from_minor(each.room)) for each in likeliest]
+            yield LooseCredit(row.key, row.version, credit.reference, credit.currency, from_minor(rest), may_answer)
