@@ -7,6 +7,8 @@ long as Retry-After says. So the SDK makes exactly one request here, in a thread
 import threading
 import time
 from concurrent.futures import Future, wait
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 import anthropic
@@ -105,7 +107,9 @@ def _is_spend_cap(cause: str) -> bool:
 
 
 def _seconds(retry_after: str) -> float:
-    try:
+    """The header holds seconds or a date."""
+    with suppress(ValueError):
         return max(0.0, float(retry_after))
-    except ValueError:
-        return 0
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return 0

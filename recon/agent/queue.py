@@ -1,5 +1,6 @@
 """Whose turn it is. One reading can teach a layout that settles its whole group, so each group gets one first."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -28,10 +29,10 @@ class Waiting:
         return f"{self.carrier_id or self.letterhead} {self.document.look and self.document.look.page_shape}"
 
 
-@dataclass
+@dataclass(eq=False)
 class Group:
     look: Look
-    members: list[Waiting] = field(default_factory=list)
+    members: deque[Waiting] = field(default_factory=deque)
     taken: int = 0
 
 
@@ -39,15 +40,14 @@ def in_turn(waiting: list[Waiting]) -> Iterator[Waiting]:
     """Each invoice that is not yet done, chosen afresh after every conversation."""
     yield from (each for each in waiting if each.was_begun and not each.is_done)
     groups = _grouped([each for each in waiting if not each.was_begun])
-    while True:
-        for group in groups:
-            group.members = [each for each in group.members if not each.is_done]
-        groups = [group for group in groups if group.members]
-        if not groups:
-            return
+    while groups:
         group = min(groups, key=lambda group: (group.taken, _promise(group.members[0])[:2], -len(group.members)))
-        group.taken += 1
-        yield group.members.pop(0)
+        each = group.members.popleft()
+        if not group.members:
+            groups.remove(group)
+        if not each.is_done:  # a layout may have settled it meanwhile
+            group.taken += 1
+            yield each
 
 
 def _grouped(waiting: list[Waiting]) -> list[Group]:

@@ -77,8 +77,6 @@ def evaluate(
     workspace: Folder = None,
 ) -> None:
     """Put the agent through scripted situations. Needs no key and no workspace."""
-    from loguru import logger
-
     from recon.evals import chosen_situations, run_live, run_scripted
     from recon.evals.saved import save_case, saved_cases
     from recon.settings.agent import Agent
@@ -88,7 +86,6 @@ def evaluate(
         raise ReconError("--expect goes with --save KEY.")
     folder = workspace or context.obj or os.environ.get("RECON_WORKSPACE")
     opened = Workspace.open(folder) if folder or save or Path("data/contracts").is_dir() else None
-    logger.remove()  # the warnings of a bad key and the like are part of the script
     if opened and save:
         print(f"Saved as {save_case(opened, save, expect)}. It is not encrypted, and holds your contracts and records.")
         return

@@ -1,9 +1,10 @@
 """The agent's conversations, what they spent, and what they suggested."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from sqlalchemy import ColumnElement, and_, delete, func, update
+from sqlalchemy import ColumnElement, and_, delete, update
 from sqlmodel import Session, col, select
 
 from recon.store.agent_tables import CallRow, ConversationRow, ExchangeRow, SuggestionRow
@@ -49,10 +50,10 @@ def succeed(db: Session, conversation_id: int) -> ConversationRow:
     return new
 
 
-def endings_on(db: Session, form: str, ending: str, night: date) -> int:
-    """How many of that night's conversations about one form ended so. Skipped ones don't count."""
-    query = select(func.count()).where(*_current("read"), ConversationRow.turns > 0, ConversationRow.night == night)
-    return db.exec(query.where(ConversationRow.form == form, ConversationRow.ending == ending)).one()
+def endings_by_form(db: Session, ending: str, night: date) -> Counter[str]:
+    """How many of that night's readings ended so. Those that were skipped don't count."""
+    query = select(ConversationRow.form).where(*_current("read"), ConversationRow.night == night)
+    return Counter(db.exec(query.where(ConversationRow.ending == ending, ConversationRow.turns > 0)))
 
 
 def exchanges(db: Session, conversation_id: int) -> Sequence[bytes]:

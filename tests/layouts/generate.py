@@ -32,8 +32,11 @@ class Sample:
     papers: tuple[Paper, ...]
 
 
-def generate(seed):
+def generate(seed, variant=0):
+    """A variant is another invoice on the same form."""
     style = Style(seed)
+    if variant:
+        style.chance.seed(f"{seed} {variant}")
     bills = [make_bill(style) for _ in range(style.chance.randint(2, 3) if style.has("several_invoices") else 1)]
     papers = tuple(_lay_out(style, bill) for bill in bills)
     invoices = tuple(truth(style, bill) for bill in bills)

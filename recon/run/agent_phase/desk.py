@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 
 from loguru import logger
 
@@ -51,6 +51,10 @@ class Desk(ExitStack):
         self.opener = self.enter_context(Opener(night.workers, settings.reading.seconds_per_file, night.stop))
         self._limits = hashlib.sha256(settings.budget.model_dump_json().encode()).hexdigest()[:12]
         self._told: set[str] = set()
+        try:
+            self._seal = Seal.of(night.workspace.checkpoints, create=True)
+        except WrongKey as error:
+            self.caller.turned_off = str(error)
 
     def due(self, task: Task, batch_id: str | None) -> dict[str, list[InvoiceRow]]:
         """By batch, in order. Those that were left waiting are opened again here."""
@@ -84,8 +88,7 @@ class Desk(ExitStack):
     def source(self, row: InvoiceRow) -> Source:
         with self.store.reading() as db:
             member = readings.header_of(row).member
-            others = [each for each in invoices.of_file(db, row.file_id) if each.position != row.position]
-            beside = [readings.invoice_of(db, each) for each in others if readings.header_of(each).member == member]
+            beside = [readings.invoice_of(db, other) for other in sharing_its_file(db, row)]
             pages = {charge.box.page for invoice in beside for charge in invoice.charges if charge.box}
             return Source(files.content_of(db, files.get(db, row.file_id)) or b"", member, tuple(sorted(pages)))
 
@@ -125,7 +128,7 @@ class Desk(ExitStack):
             for s in ending.suggestions
         ]
         agent.replace_suggestions(db, row.id, made)
-        if task == "read" and ending.end in STOPS and is_open(row):
+        if task == "read" and ending.end in STOPS:
             _escalate(row, ending)
         if ending.end == End.MODEL_UNAVAILABLE and self.caller.turned_off:
             self.tell(db, row.batch_id, f"The agent was turned off for this run. {brief(self.caller.turned_off)}")
@@ -185,17 +188,21 @@ class Desk(ExitStack):
             journal.open(opening(case, settings))
         return journal
 
-    @cached_property
-    def _seal(self) -> Seal:
-        return Seal.of(self.night.workspace.checkpoints, create=True)
-
 
 def is_open(row: InvoiceRow) -> bool:
     """A person may have decided it meanwhile, or a later invoice replaced it."""
     return row.status == "escalated" and not row.resolution and not row.replaced_by
 
 
+def sharing_its_file(db: Session, row: InvoiceRow) -> list[InvoiceRow]:
+    """The other invoices in its file, or in its member of an archive."""
+    others = (each for each in invoices.of_file(db, row.file_id) if each.position != row.position and not each.part)
+    return [other for other in others if other.reading.get("member") == row.reading.get("member")]
+
+
 def _escalate(row: InvoiceRow, ending: Ending) -> None:
+    if not is_open(row):
+        return
     row.detail = f"{brief(ending.detail)} The first cause was {row.reason}: {row.detail}"
     row.reason, row.cause = Reason(ending.end), _CAUSES[ending.end]
     row.version += 1

@@ -1,6 +1,7 @@
 """The invoices that code could not read: by a learned layout where one fits, and by the agent where none does."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from recon.agent.case import End, Ending
@@ -8,9 +9,10 @@ from recon.agent.queue import Waiting, in_turn
 from recon.domain.decision import Reason
 from recon.domain.invoice import Invoice
 from recon.domain.reading import Hints, Reading
+from recon.domain.references import canonical
 from recon.reading.layouts import read_with_layouts
 from recon.reading.storable import storable
-from recon.run.agent_phase.desk import Desk, is_open
+from recon.run.agent_phase.desk import Desk, is_open, sharing_its_file
 from recon.store import Session, agent, agent_layouts, invoices, readings
 from recon.store.tables import InvoiceRow
 
@@ -20,16 +22,20 @@ MOST_STOPS_ON_A_FORM = 3
 class Readings:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._store = desk, desk.store
-        self._unread: list[Waiting] = []  # of every batch so far: a later batch may teach a layout that fits them
+        # By form, and of every batch so far: a later batch may teach a layout that fits them.
+        self._unread: defaultdict[str, dict[int, Waiting]] = defaultdict(dict)
+        self._done = 0
+        with self._store.reading() as db:
+            self._stops = agent.endings_by_form(db, End.NO_PROGRESS, desk.tonight)
+            self._layouts = agent_layouts.definitions(db)
 
     def work_through(self, batch_id: str, rows: Sequence[InvoiceRow]) -> None:
-        waiting = self._opened(rows)
-        self._unread += waiting
-        self._try_layouts([each for each in waiting if not each.was_begun])
+        waiting, self._done = self._opened(rows), 0
+        self._try_layouts(waiting)
         for each in in_turn(waiting):
             self._desk.check_time()
-            self._take(batch_id, each)
-            self._desk.night.options.progress(f"Agent, {batch_id}", sum(one.is_done for one in waiting), len(waiting))
+            self._take(each)
+            self._desk.night.options.progress(f"Agent, {batch_id}", min(self._done, len(waiting)), len(waiting))
 
     def _opened(self, rows: Sequence[InvoiceRow]) -> list[Waiting]:
         by_id, waiting = {row.id: row for row in rows}, []
@@ -42,59 +48,71 @@ class Readings:
             with self._store.reading() as db:
                 conversation = agent.current(db, row.id, "read")
             was_begun = bool(conversation and conversation.form)
-            waiting.append(Waiting(row.id, row.carrier_id, document, was_begun, row.reason == Reason.TOTALS_MISMATCH))
+            each = Waiting(row.id, row.carrier_id, document, was_begun, row.reason == Reason.TOTALS_MISMATCH)
+            self._unread[each.form][row.id] = each
+            waiting.append(each)
         self._desk.check_time()
         return waiting
 
-    def _take(self, batch_id: str, each: Waiting) -> None:
+    def _take(self, each: Waiting) -> None:
         with self._store.reading() as db:
             row = invoices.get(db, each.invoice_pk)
-        ending = self._excuse(batch_id, row, each) or self._desk.consult(row, each.document, each.form)
+        ending = self._excuse(row, each)
+        if ending is None:
+            ending = self._desk.consult(row, each.document, each.form)
+            self._stops[each.form] += ending.end == End.NO_PROGRESS
         layout = ending.reading.layout if ending.reading else None
+        alike = list(self._unread[each.form].values()) if layout else []
         if layout:
+            self._layouts[layout.id] = layout.model_dump_json()
             with self._store.writing() as db:
-                agent_layouts.keep(db, layout.id, layout.model_dump_json(), row.id)
-            # In the order received, since of two invoices for one shipment it is the later that gets disputed.
-            self._try_layouts([other for other in self._unread if other.invoice_pk < row.id])
-        with self._store.writing() as db:
-            self._finish(db, each, ending, ending.reading.invoices if ending.reading else ())
-        if layout:
-            self._try_layouts([other for other in self._unread if other.invoice_pk > row.id])
+                agent_layouts.keep(db, layout.id, self._layouts[layout.id], row.id)
+        # In the order received, since of two invoices for one shipment it is the later that gets disputed.
+        self._try_layouts(other for other in alike if other.invoice_pk < row.id)
+        self._finish(each, ending, ending.reading.invoices if ending.reading else ())
+        self._try_layouts(other for other in alike if other.invoice_pk > row.id)
 
-    def _excuse(self, batch_id: str, row: InvoiceRow, each: Waiting) -> Ending | None:
+    def _excuse(self, row: InvoiceRow, each: Waiting) -> Ending | None:
         """Why the model is not asked about this one."""
         if not is_open(row):
             return Ending(End.SKIPPED, "It was decided or replaced meanwhile.")
-        with self._store.reading() as db:
-            stops = agent.endings_on(db, each.form, End.NO_PROGRESS, self._desk.tonight)
-        if stops < MOST_STOPS_ON_A_FORM:
-            return self._desk.barred(batch_id)
+        if self._stops[each.form] < MOST_STOPS_ON_A_FORM:
+            return self._desk.barred(row.batch_id)
         carrier = self._desk.night.settler.evidence.carriers.get(row.carrier_id)
-        name = carrier.name if carrier else row.carrier_printed or each.letterhead
         note = (
-            f"The layout of {name} seems to have changed: the agent made no progress on {stops} of its invoices, "
-            "so the rest skipped the agent."
+            f"The layout of {carrier.name if carrier else each.letterhead} seems to have changed: the agent made no "
+            f"progress on {MOST_STOPS_ON_A_FORM} of its invoices, so the rest skipped the agent."
         )
         with self._store.writing() as db:
-            self._desk.tell(db, batch_id, note)
+            self._desk.tell(db, row.batch_id, note)
         return Ending(End.NO_PROGRESS, note)
 
-    def _try_layouts(self, waiting: Sequence[Waiting]) -> None:
-        with self._store.reading() as db:
-            hints = Hints(layouts=agent_layouts.definitions(db))
-        for each in waiting if hints.layouts else ():
+    def _try_layouts(self, waiting: Iterable[Waiting]) -> None:
+        for each in waiting if self._layouts else ():
             self._desk.check_time()
-            if found := read_with_layouts(each.document.pages, hints):
-                with self._store.writing() as db:
-                    self._finish(db, each, Ending(End.SKIPPED, f"The layout {found[0].layout} read it."), found)
+            if found := read_with_layouts(each.document.pages, Hints(layouts=self._layouts)):
+                self._finish(each, Ending(End.SKIPPED, f"The layout {found[0].layout} read it."), found)
 
-    def _finish(self, db: Session, each: Waiting, ending: Ending, found: Sequence[Invoice]) -> None:
+    def _finish(self, each: Waiting, ending: Ending, found: Sequence[Invoice]) -> None:
         """A reading goes the way of any other: through the audit, the gate and the adapter."""
-        each.is_done = True
-        row = self._desk.finish(db, each.invoice_pk, "read", ending)
-        if found and is_open(row):
-            member = readings.header_of(row).member
-            fit = storable(Reading(tuple(replace(invoice, member=member) for invoice in found))).invoices
-            self._desk.note(db, self._desk.night.settler.read_anew(db, row, fit))
+        with self._store.writing() as db:
+            row = self._desk.finish(db, each.invoice_pk, "read", ending)
+            if is_open(row) and (own := _its_own(db, row, found)):
+                self._desk.note(db, self._desk.night.settler.read_anew(db, row, own))
+        each.is_done, self._done = True, self._done + 1
         if found:
-            self._unread.remove(each)
+            del self._unread[each.form][each.invoice_pk]
+
+
+def _its_own(db: Session, row: InvoiceRow, found: Sequence[Invoice]) -> Sequence[Invoice]:
+    """What the row stands for among those read, where its file's other invoices have rows too."""
+    others = sharing_its_file(db, row) if found else []
+    if others and len(found) == len(others) + 1:
+        found = [found[sum(other.position < row.position for other in others)]]
+    elif others:
+        numbers = {other.number_key for other in others}
+        new = [invoice for invoice in found if canonical(invoice.number or "") not in numbers]
+        found = new if len(new) == 1 else []
+    # If code saw another carrier's name on it, the two clues conflict and a person looks.
+    member, clues = readings.header_of(row).member, (row.carrier_id,) if row.carrier_id else ()
+    return storable(Reading(tuple(replace(each, member=member, carrier_clues=clues) for each in found))).invoices

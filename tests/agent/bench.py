@@ -1,0 +1,66 @@
+"""Short ways to put a typed page before the agent."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+
+from recon.agent import caller, opener
+from recon.agent.arguments import CitedInvoice
+from recon.agent.case import Case
+from recon.agent.submission import accept
+from recon.domain.reading import Hints
+from recon.evals.paper import pdf_of
+from recon.reading.layouts.lines import lines_of
+from recon.reading.pdf.words import pages_of
+from tests.support.quick import ReadersInProcess
+
+
+def pages(text):
+    return pages_of(pdf_of(text.strip("\n").splitlines()))
+
+
+def lines(text):
+    return lines_of(pages(text))
+
+
+def case(text, task="read", shipments=(), **more):
+    return Case(task, "", lines(text), lambda *band: b"picture", lambda reference: shipments, **more)
+
+
+def cited(number, total, *shipments, first_page=1, carrier=(1, "Example Haulage")):
+    """A value is (line, text), a charge is (line, description, amount), a shipment is (reference, *charges)."""
+
+    def value(pair):
+        return pair and {"line": pair[0], "text": pair[1]}
+
+    listed = [
+        {
+            "reference": value(reference),
+            "charges": [dict(zip(("line", "description", "amount"), charge, strict=True)) for charge in charges],
+        }
+        for reference, *charges in shipments
+    ]
+    return CitedInvoice(
+        first_page=first_page, carrier=value(carrier), number=value(number), invoice_date=None, due_date=None,
+        total=value(total), shipments=listed,
+    )  # fmt: skip
+
+
+def accepted(text, *arguments, **keywords):
+    return accept(lines(text), [cited(*arguments, **keywords)])
+
+
+@contextmanager
+def quickly():
+    """The real readers without their worker processes, and no wait before a retry."""
+
+    def read(self, jobs, should_stop):
+        return ((tag, opener._work(content, order, Hints())) for tag, order, content in jobs if not should_stop())
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("recon.run.night.ReaderPool", ReadersInProcess)
+        patch.setattr(opener.Opener, "read", read)
+        patch.setattr(caller, "FIRST_WAIT", 0)
+        patch.setitem(os.environ, caller.KEY_VARIABLE, "not-a-key")
+        yield

@@ -1,0 +1,126 @@
+from decimal import Decimal
+
+import pytest
+
+from recon.agent.submission import Rejected, accept
+from tests.agent.bench import accepted, cited, lines
+
+LEDGER = """
+Example Haulage
+Invoice no.: 70012        Account no.: 55501
+Tracking no.   Description          Amount
+EH10001        Freight charge       100.00
+               Liftgate              25.00
+EH10002        Freight charge       140.00
+               Fuel surcharge        14.00
+               Net total            279.00
+               VAT 10%               27.90
+               Invoice total USD    306.90
+"""
+NUMBER, TOTAL = (2, "70012"), (10, "306.90")
+FREIGHT_1, LIFTGATE = (4, "Freight charge", "100.00"), (5, "Liftgate", "25.00")
+FREIGHT_2, FUEL = (6, "Freight charge", "140.00"), (7, "Fuel surcharge", "14.00")
+ONE, TWO = (4, "EH10001"), (6, "EH10002")
+FIRST, SECOND, TAX = (ONE, FREIGHT_1, LIFTGATE), (TWO, FREIGHT_2, FUEL), (None, (9, "VAT", "27.90"))
+# The same page in a language that the vocabulary doesn't have.
+FOREIGN = LEDGER.replace("Net total    ", "Valisumma    ").replace("Invoice total", "Loppusumma   ")
+
+
+def objections(text, *arguments):
+    with pytest.raises(Rejected) as rejection:
+        accepted(text, *arguments)
+    return " ".join(rejection.value.objections)
+
+
+def test_a_true_reading_is_accepted_with_the_pages_own_words_and_codes_kinds():
+    [invoice] = accepted(LEDGER, NUMBER, TOTAL, FIRST, SECOND, TAX).invoices
+    assert (invoice.proved, invoice.read_by, invoice.currency) == (True, "agent", "USD")
+    assert [(charge.reference, charge.kind, charge.description) for charge in invoice.charges] == [
+        ("EH10001", "linehaul", "Freight charge"),
+        ("EH10001", "liftgate", "Liftgate"),
+        ("EH10002", "linehaul", "Freight charge"),
+        ("EH10002", "fuel", "Fuel surcharge"),
+        (None, "tax", "VAT 10%"),
+    ]
+    assert invoice.charges[0].box.page == 1
+
+
+@pytest.mark.parametrize(
+    ("shipments", "objection"),
+    [
+        ([(ONE, FREIGHT_1, (5, "Liftgate", "26.00")), SECOND, TAX], "'26.00' does not stand on line 5"),
+        ([((4, "EH10009"), FREIGHT_1, LIFTGATE), SECOND, TAX], "'EH10009' does not stand on line 4"),
+        ([((4, "EH1000"), FREIGHT_1, LIFTGATE), SECOND, TAX], "'EH1000' does not stand"),
+        ([(ONE, FREIGHT_1, (5, "Freight charge", "25.00")), SECOND, TAX], "describes more than one"),
+        ([(ONE, FREIGHT_1, (5, "Toll", "25.00")), SECOND, TAX], "neither beside nor over"),
+        ([(ONE, FREIGHT_1, LIFTGATE, LIFTGATE), SECOND, TAX], "printed once, but was used 2 times"),
+        ([(ONE, FREIGHT_1), (TWO, LIFTGATE, FREIGHT_2, FUEL), TAX], "don't follow their references"),
+        ([(TWO, FREIGHT_1, LIFTGATE), (ONE, FREIGHT_2, FUEL), TAX], "don't follow their references"),
+        ([(ONE, FREIGHT_1, LIFTGATE, FREIGHT_2, FUEL), TAX], "EH10002 on line 6 stands where the references stand"),
+        ([(ONE, FREIGHT_1), (None, LIFTGATE), SECOND, TAX], "was given to none"),
+        ([(ONE, (8, "Net total", "279.00")), TAX], "it is not a charge"),
+        ([FIRST, SECOND], "add up to 279.00"),
+    ],
+)
+def test_a_false_reading_is_rejected_with_the_cause(shipments, objection):
+    assert objection in objections(LEDGER, NUMBER, TOTAL, *shipments)
+
+
+@pytest.mark.parametrize("page", [LEDGER, FOREIGN])
+def test_a_subtotal_is_not_the_total_in_any_language(page):
+    assert "306.90 on line 10 is not among the charges" in objections(page, NUMBER, (8, "279.00"), FIRST, SECOND)
+
+
+def test_a_wrong_total_is_not_mended_by_leaving_out_one_of_two_equal_charges():
+    page = LEDGER.replace(
+        "Fuel surcharge        14.00", "Fuel surcharge        14.00\n" + " " * 15 + "Fuel surcharge        14.00"
+    )
+    found = objections(page, NUMBER, (11, "306.90"), FIRST, SECOND, (None, (10, "VAT", "27.90")))
+    assert "14.00 on line 8 is not among the charges" in found
+
+
+def test_the_accounts_number_is_not_the_invoices():
+    assert "not labelled as the invoice's number" in objections(LEDGER, (2, "55501"), TOTAL, FIRST, SECOND, TAX)
+
+
+def test_an_old_balance_may_follow_the_total_but_is_not_part_of_it():
+    page = LEDGER + " " * 15 + "Previous balance      50.00\n" + " " * 15 + "Amount due           356.90"
+    assert accepted(page, NUMBER, TOTAL, FIRST, SECOND, TAX).invoices[0].total == Decimal("306.90")
+    balance = (None, (11, "Previous balance", "50.00"))
+    assert "not a charge" in objections(page, NUMBER, (12, "356.90"), FIRST, SECOND, TAX, balance)
+
+
+def test_a_credit_note_is_negative_however_it_is_printed():
+    page = LEDGER.replace("Example Haulage", "Example Haulage           Credit note")
+    [invoice] = accepted(page, NUMBER, TOTAL, FIRST, SECOND, TAX).invoices
+    assert (invoice.total, invoice.proved) == (Decimal("-306.90"), True)
+
+
+GRID = """
+Example Haulage
+Invoice no.: 70013
+
+PRO no.    B/L no.     Freight   Discount   Liftgate    Total
+EH10001    BL50001      100.00      25.00      25.00   100.00
+                                  Invoice total        100.00
+"""
+COLUMNS = (4, "Freight", "100.00"), (4, "Discount", "25.00"), (4, "Liftgate", "25.00")
+
+
+def test_equal_amounts_in_a_row_are_told_apart_by_their_headings_and_a_discount_gets_its_sign():
+    [invoice] = accepted(GRID, (2, "70013"), (5, "100.00"), ((4, "EH10001"), *COLUMNS)).invoices
+    assert [(each.kind, each.amount) for each in invoice.charges] == [
+        ("linehaul", 100),
+        ("discount", -25),
+        ("liftgate", 25),
+    ]
+
+
+def test_a_shipment_goes_by_its_tracking_number_where_it_has_one():
+    assert "EH10001" in objections(GRID, (2, "70013"), (5, "100.00"), ((4, "BL50001"), *COLUMNS))
+
+
+def test_no_page_can_be_left_out_of_the_proof():
+    two_pages = lines(LEDGER + "\n" * 45 + " " * 15 + "Redelivery            40.00")
+    with pytest.raises(Rejected, match=r"40\.00 on line 11"):
+        accept(two_pages, [cited(NUMBER, TOTAL, FIRST, SECOND, TAX)])

@@ -1,0 +1,62 @@
+import pytest
+
+from recon.domain.reading import Hints
+from recon.evals.paper import FREIGHT, WITH_LIFTGATE, Bill
+from recon.reading.layouts import read_with_layouts
+from tests.agent.bench import accepted, pages
+from tests.agent.forms import tally
+
+
+def typed(bill):
+    return "\n".join(bill.lines())
+
+
+@pytest.fixture(scope="module")
+def layout():
+    """Learned from an invoice with one shipment, one charge and one page."""
+    bill = Bill(shipments=[FREIGHT])
+    return accepted(typed(bill), (2, "7001"), (7, "100.00"), ((5, bill.tracking(0)), (5, *FREIGHT[0]))).layout
+
+
+def read(text, *layouts):
+    return read_with_layouts(pages(text), Hints(layouts={each.id: each.model_dump_json() for each in layouts}))
+
+
+def test_it_reads_other_counts_of_shipments_charges_and_pages(layout):
+    bill = Bill(2, [WITH_LIFTGATE, (*FREIGHT, ("Hoist at kerb", "1.00"))] * 20)
+    [invoice] = read(typed(bill), layout)
+    assert (invoice.number, invoice.read_by, invoice.layout) == ("7002", "layout", layout.id)
+    assert [(each.reference, each.description) for each in invoice.charges] == [
+        (bill.tracking(index), description)
+        for index, charges in enumerate(bill.shipments)
+        for description, _ in charges
+    ]
+    assert invoice.charges[-1].box.page == 3
+
+
+def test_it_reads_several_invoices_in_a_file_or_none(layout):
+    def file(second):
+        return "\n".join((*Bill(2).lines(), *[""] * 50)[:50]) + "\n" + typed(second)
+
+    assert [invoice.number for invoice in read(file(Bill(3)), layout)] == ["7002", "7003"]
+    assert read(file(Bill(3, total_off_by=1)), layout) == ()
+
+
+@pytest.mark.parametrize(
+    "bill", [Bill(total_off_by=1), Bill(carrier="Other Haulage", remark="Partner: Example Haulage")]
+)
+def test_it_gives_nothing_for_a_wrong_total_or_another_carriers_invoice(layout, bill):
+    assert read(typed(bill), layout) == ()
+
+
+def test_two_layouts_that_prove_different_things_prove_nothing(layout):
+    text = typed(Bill()).replace("Invoice date: 2027-01-04", "Invoice ref.: 99912")
+    other = layout.model_copy(update={"number": layout.number.model_copy(update={"label": "invoice ref"})})
+    assert [read(text, each)[0].number for each in (layout, other)] == ["7001", "99912"]
+    assert read(text, layout, other) == ()
+
+
+def test_on_generated_forms_most_other_invoices_are_read_and_nothing_wrong_is_proved():
+    counts = tally(range(16), most_lines=90)
+    assert not counts["reading: wrong"] + counts["sibling: wrong"] + counts["spoiled: wrong"]
+    assert counts["sibling: right"] > 3 * counts["sibling: not read"] and counts["sibling: right"] >= 10
