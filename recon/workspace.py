@@ -62,6 +62,16 @@ class Workspace:
         return self.root / "checkpoints"
 
     @property
+    def postgres_folder(self) -> Path:
+        """Marks a store in PostgreSQL, and holds what all machines must see: checkpoints/ may be each one's own."""
+        return self.root / "data" / ".postgres"
+
+    @property
+    def receipts(self) -> Path:
+        """Of the disputes that were put in the outbox."""
+        return (self.postgres_folder if self.database else self.checkpoints) / "outbox-keys"
+
+    @property
     def database(self) -> str | None:
         """The store's URL, or None for SQLite in checkpoints/."""
         return os.environ.get("RECON_DATABASE") or self.settings.database

@@ -7,11 +7,32 @@ from hypothesis import settings
 from recon.disputes import sender
 from recon.store import Store, engine
 from tests.support.portal import FakePortal
+from tests.support.postgres import Postgres, why_not
 from tests.support.quick import ReadersInProcess, sharing_compiled_sql
 from tests.support.shipper import Shipper
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run the tests of whole nights, and only those, on it.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: its shippers are on SQLite, and --postgres leaves it out")
+    config.addinivalue_line("markers", "postgres: its shippers are on PostgreSQL, with or without --postgres")
+    if config.getoption("postgres") and why_not():
+        raise pytest.UsageError(f"--postgres: {why_not()}.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        items[:] = [each for each in items if "new_shipper" in each.fixturenames and not marked(each, "sqlite")]
+
+
+def marked(test, name):
+    return test.get_closest_marker(name) is not None
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -39,15 +60,39 @@ def empty_store(tmp_path_factory):
         return workspace.checkpoints
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if why_not():
+        pytest.skip(why_not())
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory, postgres):
+    """The same for PostgreSQL: the URL of a database to copy."""
+    shipper = Shipper(tmp_path_factory.mktemp("empty"), postgres.new_database())
+    with Store.open(shipper.workspace):
+        return shipper.database
+
+
 @pytest.fixture
-def new_shipper(tmp_path_factory, empty_store, monkeypatch):
+def new_shipper(tmp_path_factory, empty_store, monkeypatch, request):
     """Makes workspaces whose runs read in process and wait only briefly. `Shipper.start` runs the real thing."""
     monkeypatch.setattr("recon.run.night.ReaderPool", ReadersInProcess)
     monkeypatch.setattr(sender, "PAUSES", (0, 0, 0))
     monkeypatch.setattr(sender, "SEND_SECONDS", 3)
 
+    on_postgres = request.config.getoption("postgres") or marked(request.node, "postgres")
+
     def make():
         root = tmp_path_factory.mktemp("shipper")
+        if on_postgres:
+            server = request.getfixturevalue("postgres")
+            database = server.new_database(like=request.getfixturevalue("empty_database"))
+            request.addfinalizer(lambda: server.drop(database))
+            return Shipper(root, database)
         shutil.copytree(empty_store, root / "checkpoints")
         return Shipper(root)
 

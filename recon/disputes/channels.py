@@ -41,8 +41,7 @@ class Channels(ExitStack):
         if route.channel == "outbox":
             from recon.disputes.outbox import Outbox
 
-            receipts = workspace.checkpoints / "outbox-keys"
-            return Outbox(workspace.outbox, receipts, workspace.settings.disputes.sender, route.address)
+            return Outbox(workspace.outbox, workspace.receipts, workspace.settings.disputes.sender, route.address)
         if route.channel == "portal":
             from recon.disputes.portal import Portal
 

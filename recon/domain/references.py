@@ -1,9 +1,14 @@
 """References and invoice numbers compare without case, spaces or dashes."""
 
+import hashlib
 import re
 
 _IGNORED = re.compile(r"[\s\-\u00ad\u200b\u2010-\u2015\u2212\ufeff]+")
+_LONGEST = 400  # PostgreSQL can't index much more, so a longer one ends in its digest
 
 
 def canonical(reference: str) -> str:
-    return _IGNORED.sub("", reference).upper()
+    plain = _IGNORED.sub("", reference).upper()
+    if len(plain) <= _LONGEST:
+        return plain
+    return plain[: _LONGEST - 64] + hashlib.sha256(plain.encode(errors="surrogatepass")).hexdigest().upper()

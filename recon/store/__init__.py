@@ -8,8 +8,9 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
-from recon.store import claim
-from recon.store.engine import explained, make_engine, sqlite_path
+from recon.store import claim, home
+from recon.store.engine import make_engine, sqlite_path
+from recon.store.errors import explained
 from recon.store.migrate import bring_up_to_date
 from recon.workspace import Workspace
 
@@ -26,13 +27,17 @@ class Store:
     @contextmanager
     def open(cls, workspace: Workspace, *, create: bool = True) -> Iterator["Store"]:
         """With `create` False, a workspace that has no store yet gets an empty one in memory."""
+        home.check_before_opening(workspace)
         missing = not workspace.database and not sqlite_path(workspace).exists()
         engine = make_engine(workspace, in_memory=missing and not create)
         try:
             try:
+                home.check_not_another(workspace, engine)
                 bring_up_to_date(engine)
             except DBAPIError as error:
                 raise explained(engine, error) from error
+            if workspace.database and create:
+                home.mark_as_on_postgres(workspace)
             yield cls(engine)
         finally:
             engine.dispose()

@@ -1,17 +1,18 @@
 """Which process may decide. Taking over raises a counter that every checkpoint checks."""
 
-import socket
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-import psutil
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 from sqlmodel import Session, col
 
 from recon.domain.problems import ReconError
+from recon.store import presence
+from recon.store.errors import StoreError
 from recon.store.tables import ClaimRow, now
 
-HEARTBEAT_SECONDS = 5
-STALE_SECONDS = 30
+HEARTBEAT_SECONDS: float = 5
+STALE_SECONDS: float = 30
+RETIRED = -1  # the epoch of a store that was moved, for the processes that still have it open
 
 _LOCK = select(col(ClaimRow.epoch)).with_for_update()
 _NEXT_PLACE = update(ClaimRow).values(last_place=ClaimRow.last_place + 1).returning(col(ClaimRow.last_place))
@@ -23,7 +24,15 @@ class ClaimLost(ReconError):
 
 
 def lock(db: Session, epoch: int | None) -> None:
-    current = db.connection().scalar(_LOCK)
+    """The first thing that a writer does."""
+
+    def start_over() -> Connection:
+        db.rollback()
+        return db.connection()
+
+    current = presence.past_the_frozen(lambda: db.connection().scalar(_LOCK), start_over, STALE_SECONDS)
+    if current == RETIRED:
+        raise StoreError("The store was moved to PostgreSQL. Start recon again with `database` (or RECON_DATABASE).")
     if epoch is not None and epoch != current:
         raise ClaimLost("This run stood still for too long, and another has taken over. It wrote nothing more.")
 
@@ -31,11 +40,11 @@ def lock(db: Session, epoch: int | None) -> None:
 def holder(db: Session) -> str | None:
     """The live process that holds the claim, in words."""
     claim = db.get_one(ClaimRow, 1)
-    if claim.owner is None or claim.heartbeat is None or now() - claim.heartbeat > timedelta(seconds=STALE_SECONDS):
+    if claim.owner is None or claim.heartbeat is None or presence.is_gone(db.connection(), claim.owner):
+        return None
+    if _clock(db) - claim.heartbeat > timedelta(seconds=STALE_SECONDS):
         return None
     host, pid, _ = claim.owner.rsplit(" ", 2)
-    if host == socket.gethostname() and _name_of(int(pid)) != claim.owner:
-        return None
     return f"process {pid} on {host}"
 
 
@@ -45,12 +54,12 @@ def take(db: Session) -> int | None:
         return None
     claim = db.get_one(ClaimRow, 1)
     claim.epoch += 1
-    claim.owner, claim.heartbeat = _name_of(None), now()
+    claim.owner, claim.heartbeat = presence.this_process(), _clock(db)
     return claim.epoch
 
 
 def beat(db: Session) -> None:
-    db.connection().execute(_BEAT, {"at": now()})
+    db.connection().execute(_BEAT, {"at": _clock(db)})
 
 
 def release(db: Session) -> None:
@@ -61,12 +70,7 @@ def next_place(db: Session) -> int:
     return db.connection().execute(_NEXT_PLACE).scalar_one()
 
 
-def _name_of(pid: int | None) -> str | None:
-    """Process ids are used again, so the name includes how long after boot the process started."""
-    try:
-        process = psutil.Process(pid)
-        if process.status() == psutil.STATUS_ZOMBIE:
-            return None
-        return f"{socket.gethostname()} {process.pid} {process.create_time() - psutil.boot_time():.1f}"
-    except psutil.NoSuchProcess:
-        return None
+def _clock(db: Session) -> datetime:
+    """The server's, where there is one: two machines' clocks may disagree."""
+    connection = db.connection()
+    return now() if connection.dialect.name == "sqlite" else connection.execute(select(func.now())).scalar_one()

@@ -1,4 +1,4 @@
-"""Connecting to the database, and putting its failures into words."""
+"""Connecting to the database."""
 
 import json
 import sqlite3
@@ -6,22 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, QueuePool, StaticPool, create_engine, event
-from sqlalchemy.exc import DBAPIError
 
-from recon.domain.problems import ReconError
+from recon.store.errors import StoreBusy, StoreError
 from recon.text.private import make_private
 from recon.workspace import Workspace
 
+__all__ = ["StoreBusy", "StoreError", "make_engine", "sqlite_engine", "sqlite_path"]
+
 LOCK_WAIT_SECONDS = 30
 _to_json = partial(json.dumps, separators=(",", ":"))
-
-
-class StoreError(ReconError):
-    """The database failed. The transaction was undone, and all that was committed before it stands."""
-
-
-class StoreBusy(StoreError):
-    """Another process held the database for too long."""
 
 
 def sqlite_path(workspace: Workspace) -> Path:
@@ -29,6 +22,20 @@ def sqlite_path(workspace: Workspace) -> Path:
 
 
 def make_engine(workspace: Workspace, *, in_memory: bool = False) -> Engine:
+    if not workspace.database:
+        return sqlite_engine(workspace, in_memory=in_memory)
+    try:
+        from recon.store import postgres
+    except ImportError:
+        raise StoreError(
+            "`database` (or RECON_DATABASE) is set, but PostgreSQL's driver is not installed. "
+            "Install recon with its extra `postgres`: pip install '.[postgres]'"
+        ) from None
+    make_private(workspace.checkpoints)
+    return postgres.make_engine(workspace.database, _to_json)
+
+
+def sqlite_engine(workspace: Workspace, *, in_memory: bool = False) -> Engine:
     if in_memory:
         engine = create_engine("sqlite://", poolclass=StaticPool, connect_args={"check_same_thread": False})
     else:
@@ -58,15 +65,3 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
 def _begin_sqlite(connection: Connection) -> None:
     # A writer takes the lock at once: one that starts as a reader can't wait for it later.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
-
-
-def explained(engine: Engine, error: DBAPIError) -> StoreError:
-    cause = str(error.orig).strip().split("\n")[0]
-    name = "checkpoints/recon.sqlite3" if engine.dialect.name == "sqlite" else "the database"
-    if "locked" in cause:
-        return StoreBusy(f"{name}: another process keeps it locked. Nothing is lost; try again when that has ended.")
-    if "full" in cause or "I/O" in cause:
-        return StoreError(f"{name}: {cause}. Nothing is lost; free some space and run the command again.")
-    if "not a database" in cause or "malformed" in cause:
-        return StoreError(f"{name}: it is damaged ({cause}). Restore the last backup.")
-    return StoreError(f"{name}: {cause}.")

@@ -4,9 +4,15 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine, inspect, text
 
-from recon.store.engine import StoreError
+from recon.store import claim, presence
+from recon.store.errors import StoreError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+# One of these and the new place follow the revision of a SQLite store that is no longer to be used.
+MOVING, MOVED = " moving to ", " moved to "
+
+# Asking for the transaction's id makes it count as a writer's, which is undone if its process freezes.
+_ONE_AT_A_TIME = text("SELECT pg_advisory_xact_lock(hashtext('recon migrations')), txid_current()")
 
 
 def revisions() -> list[str]:
@@ -17,13 +23,36 @@ def revisions() -> list[str]:
 def bring_up_to_date(engine: Engine) -> None:
     known = revisions()
     with engine.connect() as connection:
-        current = _revision(connection)
+        current = revision_of(connection)
     if current == known[-1]:
         return
+    if current is not None and MOVING in current:
+        raise StoreError(f"The store's move to {current.partition(MOVING)[2]} was cut short. Run `recon move-store`.")
+    if current is not None and is_moved(current):
+        raise StoreError(f"The store was moved to {current.partition(MOVED)[2]}. Set `database` (or RECON_DATABASE).")
     if current is not None and current not in known:
         raise StoreError(f"The store was written by a later release of recon (format {current}). Upgrade recon.")
-    with engine.connect().execution_options(writes=True) as connection, connection.begin():
+    with engine.connect().execution_options(writes=True) as connection:
+        wait_for_other_migrations(connection)
         upgrade(connection)
+        connection.commit()
+
+
+def wait_for_other_migrations(connection: Connection) -> None:
+    """Begins the transaction. In SQLite, that is enough."""
+
+    def start_over() -> Connection:
+        connection.rollback()
+        return connection
+
+    connection.begin()
+    if connection.dialect.name == "postgresql":
+        presence.past_the_frozen(lambda: connection.execute(_ONE_AT_A_TIME), start_over, claim.STALE_SECONDS)
+        connection.execute(text("SET LOCAL lock_timeout = '60s'"))  # changing a table waits for those who read it
+
+
+def is_moved(revision: str) -> bool:
+    return MOVED in revision
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
@@ -35,7 +64,7 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
     command.upgrade(config, revision)
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -48,6 +48,7 @@ def test_a_store_of_a_later_release_is_left_alone(shipper):
         pass
 
 
+@pytest.mark.sqlite
 def test_a_damaged_store_is_named(shipper):
     (shipper.root / "checkpoints" / "recon.sqlite3").write_bytes(b"not a database" * 100)
     with pytest.raises(StoreError, match=r"recon.sqlite3: it is damaged"):

@@ -65,7 +65,8 @@ def x12(number, *charges, carrier="ACME", total=None, correction="", original=No
 
 
 class Shipper:
-    def __init__(self, root):
+    def __init__(self, root, database=None):
+        self.database = database  # a URL, or None for SQLite
         self.root, self.data, self.records = root, root / "data", {}
         for folder in ("inbox", "deliveries", "contracts"):
             (self.data / folder).mkdir(parents=True, exist_ok=True)
@@ -77,6 +78,7 @@ class Shipper:
         return Workspace.open(self.root)
 
     def settings(self, text=""):
+        text = f'database = "{self.database}"\n{text}' if self.database else text
         (self.data / "recon.toml").write_text(f'timezone = "UTC"\nreading.quiet_seconds = 0\n{text}\n')
 
     def contract(self, rate="100.00", id="ACME", name="Acme Freight", more=""):

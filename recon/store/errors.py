@@ -1,0 +1,47 @@
+"""The store's failures, in words."""
+
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+from recon.domain.problems import ReconError
+
+_LOCK_TIMED_OUT, _NOT_ALLOWED, _DISK_FULL = "55P03", "42501", "53100"  # PostgreSQL's codes
+
+
+class StoreError(ReconError):
+    """The database failed. The transaction was undone, and all that was committed before it stands."""
+
+
+class StoreBusy(StoreError):
+    """Another process held the database for too long."""
+
+
+def name_of(engine: Engine) -> str:
+    """Never with a password."""
+    if engine.dialect.name == "sqlite":
+        return "checkpoints/recon.sqlite3"
+    return f"PostgreSQL database {engine.url.database} on {engine.url.host}"
+
+
+def waited_for_a_lock(error: DBAPIError) -> bool:
+    return _code(error) == _LOCK_TIMED_OUT
+
+
+def explained(engine: Engine, error: DBAPIError) -> StoreError:
+    name, cause = name_of(engine), str(error.orig).strip().split("\n")[0].rstrip(".")
+    on_sqlite = engine.dialect.name == "sqlite"
+    if waited_for_a_lock(error) or (on_sqlite and "locked" in cause):
+        return StoreBusy(f"{name}: another process keeps it locked. Nothing is lost; try again when that has ended.")
+    if _code(error) == _DISK_FULL or (on_sqlite and ("full" in cause or "I/O" in cause)):
+        return StoreError(f"{name}: {cause}. Nothing is lost; free some space and run the command again.")
+    if on_sqlite and ("not a database" in cause or "malformed" in cause):
+        return StoreError(f"{name}: it is damaged ({cause}). Restore the last backup.")
+    if error.connection_invalidated:
+        return StoreError(f"{name}: the connection was lost ({cause}). Nothing is lost; run the command again.")
+    if _code(error) == _NOT_ALLOWED:
+        return StoreError(f"{name}: {cause}. Make recon's role the owner of the database.")
+    return StoreError(f"{name}: {cause}.")
+
+
+def _code(error: DBAPIError) -> str | None:
+    return getattr(error.orig, "sqlstate", None)
