@@ -45,7 +45,7 @@ def test_a_new_workspace_sends_nothing_unseen_and_init_overwrites_nothing(recon,
 
 def test_check_lists_every_problem_by_file_and_line(recon, shipper):
     shipper.settings("disputes.tolerence = 2")
-    shipper.contract(rate="a lot")
+    shipper.contract(rate="1O0.00")
     (shipper.data / "deliveries" / "export.csv").write_text("colour,size\nred,1\n")
     ran = recon("check")
     assert ran.status == 2
