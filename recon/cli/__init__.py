@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from recon.cli import agent, disputes, export, night, reports, review, schedule, serve, setup, users
+from recon.cli import agent, disputes, export, fix, night, queue, reports, review, schedule, serve, setup, users
 from recon.cli.app import app
 from recon.domain.problems import ReconError
 
@@ -14,8 +14,10 @@ __all__ = [
     "app",
     "disputes",
     "export",
+    "fix",
     "main",
     "night",
+    "queue",
     "reports",
     "review",
     "schedule",

@@ -29,6 +29,7 @@ def write_json(report: Report, lines: Iterable[dict[str, Any]], out: TextIO) -> 
         "waiting": report.waiting,
         "failures": report.failures,
         "notes": report.notes,
+        "alerts": [asdict(alert) for alert in report.alerts],
         "usage": {"turns": usage.turns, "tokens": usage.tokens, "cost_usd": plain(usage.cost_usd)},
         "totals": [totals_json(totals) for totals in report.totals],
     }

@@ -11,6 +11,7 @@ from recon.domain.dispute import UNDELIVERED, State
 from recon.domain.money import CENT, from_minor, plain
 from recon.domain.problems import ReconError
 from recon.domain.stop import StopReason
+from recon.reports.alerts import Alert, alerts_for
 from recon.reports.totals import Totals, totals_from
 from recon.reports.verification import verify
 from recon.store import Session, batches, disputes, summaries
@@ -42,6 +43,7 @@ class Report:
     in_outbox: int  # written as mails, for a person to send
     questions: int
     notes: list[str]
+    alerts: list[Alert]
 
 
 def report_on(db: Session, workspace: Workspace, batch_id: str, *, dry_run: bool = False) -> Report:
@@ -88,6 +90,7 @@ def report_on(db: Session, workspace: Workspace, batch_id: str, *, dry_run: bool
         ),
         questions=sum(group.questions for group in groups),
         notes=[*batch.notes, *sorted({group.problem for group in stuck if group.problem})],
+        alerts=alerts_for(db, batch_id, reason),
     )
 
 

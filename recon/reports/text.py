@@ -87,6 +87,7 @@ def next_command(reports: Sequence[Report]) -> str:
 
 def write_text(report: Report, lines: Iterable[dict[str, Any]], out: TextIO) -> None:
     out.writelines(f"{line}\n" for line in summary(report))
+    out.writelines(f"  Alert: {one_line(alert.text)}\n" for alert in report.alerts)
     for line in lines:
         if line["status"] != Status.MATCHED or line["findings"] or line["question"]:
             out.write("\n" + "".join(f"{text}\n" for text in invoice_in_words(line)))

@@ -76,6 +76,7 @@ def listed(report: Report) -> dict[str, list[str]]:
     usage = report.usage
     spent = [f"The agent took {usage.turns:,} turns, {usage.tokens:,} tokens and {usage.cost_usd} USD."]
     lists = {
+        "Alerts": [alert.text for alert in report.alerts],
         "Failed checks": report.failures,
         "Needs you": list(needs_a_person(report)),
         "Not done yet": report.remaining,

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from loguru import logger
 
+from recon.alerts import watch
 from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.polling import IDLE_POLL_SECONDS, POLL_SECONDS, poll
 from recon.disputes.sender import Sender
@@ -25,6 +26,7 @@ from recon.settle import Change, Settler
 from recon.store import Session, Store, agent_layouts, batches, disputes, runs
 from recon.store.tables import RunRow, now
 from recon.telemetry import run_span, span
+from recon.upkeep.retention import prune
 from recon.workspace import Workspace
 
 FILING_GRACE_SECONDS = 0.7  # for the slower reports of all batches, once the run must stop
@@ -48,6 +50,7 @@ class Result:
     reports: list[Report] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)  # to invoices that had outcomes before
     warnings: list[Problem] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)  # but for those on batches, which their reports tell
     halt: StopReason | None = None  # set if it was stopped with work left that no batch shows
 
     @property
@@ -136,6 +139,14 @@ class Night(ExitStack):
             self._filing_ends = min(self._filing_ends, time.monotonic() + FILING_GRACE_SECONDS)
         return time.monotonic() >= self._filing_ends
 
+    def tidy_up(self, kind: str) -> None:
+        """After the reports: the batches' alerts, the morning summary, and what has been kept long enough."""
+        self.result.alerts = watch.after_reports(self.store)
+        if kind == "run" and not self.stop.interrupted:
+            watch.sum_up(self.store, self.workspace.settings, self.result.reports, self.options.scheduled_night)
+            with watch.harmlessly("Pruning"):
+                prune(self.store, self.workspace)
+
     def _file(self, db: Session, report: Report) -> None:
         try:
             if left_out := file_report(db, self.workspace, report, self._out_of_time):
@@ -152,6 +163,8 @@ def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callab
     stop.deadline = stop.deadline or next_time(workspace.settings.budget.deadline, workspace.settings.zone, now())
     with ExitStack() as stack:
         shared = stack.enter_context(Store.open(workspace, create=not options.dry_run))
+        if not options.dry_run:  # once the turn is given up, so that a slow channel keeps no other run waiting
+            stack.callback(lambda: stop.interrupted or watch.send(shared, workspace.settings))
         store = stack.enter_context(our_turn(shared, stop, dry_run=options.dry_run))
         if store is None:
             return Result(halt=stop.reason)
@@ -174,7 +187,11 @@ def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callab
         with store.reading() as db:
             unfinished = [each for each in batches.unfinished(db) if night.scope is None or each in night.scope]
         halt = stop.reason
+        if not options.dry_run:
+            watch.before_reports(store, workspace.settings, settler.evidence.carriers)
         result.reports += [night.close_batch(batch_id, halt) for batch_id in unfinished]
+        if not options.dry_run:
+            night.tidy_up(kind)
         if kind == "run" and not options.dry_run:
             night.ask_portals(began)
     return result

@@ -1,11 +1,14 @@
 """`recon schedule --once`: the latest night, unless it has been run."""
 
+from recon.alerts import watch
 from recon.domain.stop import Stop
 from recon.run import nightly
 from recon.run.night import Options, Result
 from recon.schedule.nights import ScheduledNight
 from recon.store import Store, claim, runs
+from recon.store.claim import ClaimLost
 from recon.store.tables import now
+from recon.telemetry.masking import mask_error
 from recon.workspace import Workspace
 
 
@@ -14,7 +17,15 @@ def run_night(workspace: Workspace, night: ScheduledNight, stop: Stop) -> Result
     with Store.open(workspace, create=False) as store, store.reading() as db:
         latest = runs.latest(db)
         under_way = latest and latest.night == night.day and latest.ended_at is None and claim.holder(db)
-        if under_way or runs.night_is_done(db, night.day):
-            return None
+        done = runs.night_is_done(db, night.day)
+    if done or under_way:
+        watch.send_again(workspace)
+        return None
     stop.deadline = night.deadline(now())
-    return nightly.run(workspace, options=Options(stop, scheduled_night=night.day))
+    try:
+        return nightly.run(workspace, options=Options(stop, scheduled_night=night.day))
+    except ClaimLost:  # the run that took over has the night in hand
+        raise
+    except Exception as error:
+        watch.night_failed(workspace, night.day, mask_error(error))
+        raise

@@ -11,6 +11,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 from loguru import logger
 
+from recon.alerts import watch
 from recon.domain.problems import ReconError
 from recon.domain.stop import POLL_SECONDS, Stop
 from recon.schedule.nights import ScheduledNight
@@ -20,6 +21,7 @@ from recon.workspace import Workspace
 
 LOOK_EVERY = timedelta(seconds=20)
 RETRY_SECONDS = (0, 60, 300, 900, 3600)  # after a night's first failure, its second... The last is repeated.
+ALERT_EVERY = timedelta(minutes=10)  # for those that could not be delivered
 OVERSTAY = timedelta(minutes=30)  # a run that is still there this long after its deadline has hung
 STOP_GRACE = timedelta(seconds=60)
 
@@ -28,6 +30,7 @@ class Scheduler:
     def __init__(self, workspace: Workspace, stop: Stop, say: Callable[[str], None]) -> None:
         self.workspace = workspace  # with the last settings that were good
         self._stop, self._say, self._said = stop, say, ""
+        self._alert_at = now()
         self._done: date | None = None
         self._failed: tuple[date | None, int, datetime] = (None, 0, now())  # which night, how often, when to retry
 
@@ -52,10 +55,25 @@ class Scheduler:
             if self._done == night.day:
                 start = night.following.start.astimezone(self.workspace.settings.zone)
                 self._tell(f"The next night starts at {start:%Y-%m-%d %H:%M %Z}.")
+            if self._time_to_alert():
+                watch.send_again(self.workspace)
         except (ReconError, OSError) as error:
             self._tell(f"No night can start until this is mended: {error}")
+            self._alert_if_owed(str(error))
         except Exception:
             logger.exception("The scheduler met a fault, and goes on.")
+
+    def _alert_if_owed(self, cause: str) -> None:
+        """By the channels of the last good settings. A slip that is mended before the night alerts nobody."""
+        night = ScheduledNight.latest(self.workspace.settings, now())
+        if self._done != night.day and self._time_to_alert():
+            watch.night_failed(self.workspace, night.day, cause)
+
+    def _time_to_alert(self) -> bool:
+        if now() < self._alert_at or self._stop.due():
+            return False
+        self._alert_at = now() + ALERT_EVERY
+        return True
 
     def _is_due(self, night: ScheduledNight) -> bool:
         failed, _, retry_at = self._failed
@@ -82,6 +100,8 @@ class Scheduler:
         if self._is_owed(night) and not self._stop.due():
             when = f"in {pause // 60} min" if pause else "shortly"
             self._tell(f"The night of {night.day} is not done (exit status {status}). It is tried again {when}.")
+            if status < 0 and failures:  # a run that fails raises its own alert, but one that is killed can't
+                watch.night_failed(self.workspace, night.day, f"Its run keeps dying (signal {-status}).")
 
     def _start(self) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-P", "-m", "recon", "schedule", "--once", "--workspace", str(self.workspace.root)]

@@ -3,13 +3,14 @@
 from datetime import time, tzinfo
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from recon.settings.agent import Agent, Budget
 from recon.settings.deliveries import DeliverySettings
 from recon.settings.disputes import Disputes
 from recon.settings.section import ClockTime, Section
 from recon.settings.smtp import Smtp
+from recon.settings.upkeep import Alerts, Retention
 
 
 class Schedule(Section):
@@ -32,6 +33,15 @@ class Settings(Section):
     smtp: Smtp | None = None
     deliveries: DeliverySettings = DeliverySettings()
     reading: ReadingSettings = ReadingSettings()
+    alerts: Alerts = Alerts()
+    retention: Retention = Retention()
+
+    @field_validator("alerts")
+    @classmethod
+    def _mail_needs_a_server(cls, alerts: Alerts, others: ValidationInfo) -> Alerts:
+        if alerts.email and others.data.get("smtp", "not valid") is None:
+            raise ValueError("`email` needs a mail server: add [smtp] with `host` and `sender`")
+        return alerts
 
     @field_validator("timezone")
     @classmethod

@@ -23,7 +23,7 @@ def clock_time(value: object) -> time:
     return time(int(found[1]), int(found[2]), int(found[3] or 0))
 
 
-def _web_address(value: str) -> str:
+def web_address(value: str) -> str:
     parts = urlsplit(value)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("write an address that starts with https:// or http://")
@@ -32,4 +32,4 @@ def _web_address(value: str) -> str:
 
 Amount = Annotated[Decimal, Field(ge=0, lt=10**12)]
 ClockTime = Annotated[time, BeforeValidator(clock_time)]
-WebAddress = Annotated[str, AfterValidator(_web_address)]
+WebAddress = Annotated[str, AfterValidator(web_address)]

@@ -1,29 +1,28 @@
 """[smtp]: the mail server through which disputes and alerts are sent."""
 
 from email.utils import parseaddr
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from recon.settings.section import Section
 
 _USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
+def mail_address(text: str) -> str:
+    local, _, domain = parseaddr(text)[1].partition("@")
+    if not (local and domain and (local + domain).isascii() and text.isprintable()):
+        raise ValueError('write one mail address, such as "Freight audit <audit@example.com>"')
+    return text
+
+
 class Smtp(Section):
     host: str = Field(pattern=r"^[\w.:-]+$")
-    sender: str  # the From address
+    sender: Annotated[str, AfterValidator(mail_address)]  # the From address
     security: Literal["starttls", "tls", "none"] = "starttls"
     port: int | None = Field(default=None, gt=0, lt=65536)
     username: str | None = None  # its password is RECON_SMTP_PASSWORD
-
-    @field_validator("sender")
-    @classmethod
-    def _one_address(cls, sender: str) -> str:
-        local, _, domain = parseaddr(sender)[1].partition("@")
-        if not (local and domain and (local + domain).isascii() and sender.isprintable()):
-            raise ValueError('write one mail address, such as "Freight audit <audit@example.com>"')
-        return sender
 
     @model_validator(mode="after")
     def _no_password_in_the_clear(self) -> Self:

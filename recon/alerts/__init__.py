@@ -1,0 +1,1 @@
+"""Telling people what needs them before they come to look."""

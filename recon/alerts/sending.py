@@ -1,0 +1,135 @@
+"""Delivering alerts: all that are new in one message, once by each channel, and again later if that fails."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from email.message import EmailMessage
+from functools import partial
+from html import escape
+from typing import Any
+
+from loguru import logger
+
+from recon.disputes.adapter import DeliveryError, NotSent
+from recon.disputes.limit import within
+from recon.domain.problems import ReconError
+from recon.domain.stop import Stop
+from recon.reports.text import counted
+from recon.settings import Settings
+from recon.store import Store, alerts
+from recon.store.tables import now
+from recon.store.upkeep_tables import AlertRow
+from recon.telemetry.masking import mask
+from recon.text.inert import one_line
+
+WEBHOOK_SECONDS: float = 5
+MAIL_SECONDS: float = 15
+LEASE = timedelta(minutes=2)  # outlasts both, so two processes never send the same alert
+
+Send = Callable[[Sequence[AlertRow]], None]
+
+
+def send_pending(store: Store, settings: Settings) -> None:
+    """A message whose fate is unknown counts as undelivered: an alert twice is better than never."""
+    channels = _channels(settings)
+    if not channels:
+        return
+    with store.reading() as db:
+        if not any(_is_pending(alert, channels) for alert in alerts.uncleared(db)):
+            return
+    with store.writing() as db:
+        standing = [*alerts.current(db), *(each for each in alerts.uncleared(db) if each.kind == alerts.SUMMARY)]
+        ours = [alert for alert in standing if _is_pending(alert, channels)]
+        for alert in ours:
+            alert.sending_until, alert.problem = now() + LEASE, None
+    for place, (mark, (seconds, send)) in enumerate(channels.items(), 1):
+        new = [alert for alert in ours if getattr(alert, mark) is None]
+        problem = _attempt(seconds, partial(send, new)) if new else None
+        if problem:
+            logger.warning("Alerts could not be sent, and will be tried again. {}", problem)
+        with store.writing() as db:
+            for alert in ours:
+                row = db.get_one(AlertRow, alert.id)
+                if getattr(alert, mark) is None:
+                    row.sqlmodel_update({"problem": problem} if problem else {mark: now()})
+                if place == len(channels):
+                    row.sending_until = None
+
+
+def send_trial(settings: Settings) -> None:
+    channels = _channels(settings)
+    if not channels:
+        raise ReconError("No channel is set. Add `webhook` or `email` to [alerts] in data/recon.toml.")
+    trial = AlertRow(id=0, key="trial", kind="trial", text="This is a trial: alerts will reach you here.")
+    problems = [_attempt(seconds, partial(send, [trial])) for seconds, send in channels.values()]
+    if any(problems):
+        raise ReconError("\n".join(filter(None, problems)))
+
+
+def as_json(alert: AlertRow) -> dict[str, Any]:
+    about = {"carrier": alert.carrier_id, "batch_id": alert.batch_id}
+    raised_at = alert.raised_at.isoformat(timespec="seconds")
+    return {"id": alert.id, "kind": alert.kind, "text": _text(alert), **about, "raised_at": raised_at}
+
+
+def _channels(settings: Settings) -> dict[str, tuple[float, Send]]:
+    """By the column that records a delivery."""
+    channels: dict[str, tuple[float, Send]] = {}
+    if address := os.environ.get("RECON_ALERT_WEBHOOK", "").strip() or settings.alerts.webhook:
+        channels["posted_at"] = WEBHOOK_SECONDS, partial(_post, address)
+    if settings.alerts.email:
+        channels["mailed_at"] = MAIL_SECONDS, partial(_mail, settings)
+    return channels
+
+
+def _is_pending(alert: AlertRow, channels: dict[str, tuple[float, Send]]) -> bool:
+    free = alert.sending_until is None or alert.sending_until < now()
+    return free and any(getattr(alert, mark) is None for mark in channels)
+
+
+def _attempt(seconds: float, send: Callable[[], None]) -> str | None:
+    try:
+        within(seconds, Stop(), send)
+    except DeliveryError as error:
+        return mask(str(error))
+    return None
+
+
+def _post(address: str, new: Sequence[AlertRow]) -> None:
+    import httpx2
+
+    # Chat services show `text`, and would take <...> in it for a link or a mention.
+    body = {"text": escape(f"{_subject(new)}\n{_body(new)}", quote=False), "alerts": list(map(as_json, new))}
+    try:
+        with httpx2.stream("POST", address, json=body, timeout=WEBHOOK_SECONDS) as answer:
+            status = answer.status_code
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:  # its words could hold the address, which is a secret
+        raise NotSent(f"The webhook can't be reached ({type(error).__name__}).") from None
+    if not 200 <= status < 300:
+        raise NotSent(f"The webhook answered {status}.")
+
+
+def _mail(settings: Settings, new: Sequence[AlertRow]) -> None:
+    from recon.disputes.smtp import send_mail
+
+    assert settings.smtp
+    message = EmailMessage()
+    message["To"], message["Subject"] = ", ".join(settings.alerts.email), _subject(new)
+    message["Auto-Submitted"] = "auto-generated"
+    message.set_content(_body(new))
+    send_mail(settings.smtp, message)
+
+
+def _subject(new: Sequence[AlertRow]) -> str:
+    count = sum(alert.kind != alerts.SUMMARY for alert in new)
+    parts = [counted(count, "alert")] * bool(count) + ["the morning summary"] * (count < len(new))
+    return f"recon: {' and '.join(parts)}"
+
+
+def _body(new: Sequence[AlertRow]) -> str:
+    return "\n\n".join(map(_text, new))
+
+
+def _text(alert: AlertRow) -> str:
+    lines = alert.text.split("\n") if alert.kind == alerts.SUMMARY else [one_line(alert.text)]
+    return "\n".join(map(mask, lines))

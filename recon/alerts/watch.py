@@ -1,0 +1,102 @@
+"""When alerts are looked for. Nothing here raises: an alert must never cost a night."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, timedelta
+
+from loguru import logger
+
+from recon.alerts import states, trends
+from recon.alerts.book import Condition, bring_in_step
+from recon.alerts.sending import send_pending
+from recon.domain.contract import Carriers
+from recon.domain.problems import ReconError
+from recon.reports.alerts import BATCH_KINDS
+from recon.reports.report import Report
+from recon.reports.text import summary
+from recon.settings import Settings
+from recon.store import Store, alerts
+from recon.store.tables import now
+from recon.workspace import Workspace
+
+FAILED = "night_failed"
+BATCHES_SUMMED_UP = 20
+
+
+@contextmanager
+def harmlessly(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (ReconError, OSError) as error:
+        logger.warning("{} failed, and is tried again later: {}", what, error)
+    except Exception:
+        logger.exception("{} failed.", what)
+
+
+@harmlessly("Looking for alerts")
+def before_reports(store: Store, settings: Settings, carriers: Carriers) -> None:
+    """So that the morning's reports show them. That a run has come this far clears an earlier failure."""
+    moment = now() + timedelta(seconds=1)
+    today = moment.astimezone(settings.zone).date()
+    with store.reading() as db:
+        holding = [
+            *trends.reading_worsened(db, carriers, moment),
+            *trends.cost_doubled(db, carriers, settings.alerts.cost_floor_usd, moment),
+            *states.disputes_undelivered(db),
+            *states.claims_running_out(db, today, settings.alerts.claim_days),
+            *states.stale_fuel(carriers, today),
+        ]
+    with store.writing() as db:
+        bring_in_step(db, (*trends.KINDS, *states.KINDS, FAILED), holding)
+
+
+def after_reports(store: Store) -> list[str]:
+    """Returns what is open, but for the alerts on batches."""
+    with harmlessly("Looking for alerts"), store.writing() as db:
+        bring_in_step(db, BATCH_KINDS, list(states.batches_left(db)))
+        return [alert.text for alert in alerts.current(db) if alert.kind not in BATCH_KINDS]
+    return []
+
+
+@harmlessly("Writing the summary")
+def sum_up(store: Store, settings: Settings, reports: Sequence[Report], scheduled_night: date | None) -> None:
+    """Of each scheduled night, and of the day's first other run that does something. It replaces an unsent one."""
+    if settings.alerts.summary and (scheduled_night or reports):
+        night = scheduled_night or now().astimezone(settings.zone).date()
+        with store.writing() as db:
+            text = "\n".join(_summary(reports, night, len(alerts.current(db))))
+            about = f"{night} {'scheduled' if scheduled_night else 'by hand'}"
+            bring_in_step(db, [alerts.SUMMARY], [Condition(alerts.SUMMARY, about, text)])
+
+
+@harmlessly("Sending alerts")
+def send(store: Store, settings: Settings) -> None:
+    send_pending(store, settings)
+
+
+@harmlessly("Sending alerts")
+def send_again(workspace: Workspace) -> None:
+    """Between runs."""
+    with Store.open(workspace, create=False) as store:
+        send_pending(store, workspace.settings)
+
+
+@harmlessly("Raising an alert")
+def night_failed(workspace: Workspace, night: date, cause: str) -> None:
+    """Once a night, however often it is tried."""
+    with Store.open(workspace) as store:
+        with store.writing() as db:
+            text = f"The night of {night} could not be run. {cause}"
+            bring_in_step(db, [FAILED], [Condition(FAILED, night.isoformat(), text)])
+        send_pending(store, workspace.settings)
+
+
+def _summary(reports: Sequence[Report], night: date, open_alerts: int) -> Iterator[str]:
+    yield f"The night of {night}" + ("" if reports else " brought no new invoices.")
+    for report in reports[-BATCHES_SUMMED_UP:]:
+        yield ""
+        yield from summary(report)
+    if len(reports) > BATCHES_SUMMED_UP:
+        yield f"\nIt also worked on {len(reports) - BATCHES_SUMMED_UP:,} earlier batches."
+    if open_alerts:
+        yield f"\nOpen alerts: {open_alerts:,}. `recon alerts` lists them."

@@ -1,0 +1,62 @@
+"""recon stats, recon alerts."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.cli.schedule import TextOrJson
+
+
+@app.command()
+def stats(
+    context: typer.Context,
+    weeks: Annotated[int, typer.Option(min=1, max=104, help="How many, with this one.")] = 12,
+    carrier: Annotated[str | None, typer.Option(metavar="ID", help="Only this carrier.")] = None,
+    format: TextOrJson = "text",
+    workspace: Folder = None,
+) -> None:
+    """Rates, cost, waits and money recovered, by week and by carrier."""
+    from recon.stats.weeks import stats_of
+    from recon.stats.writing import as_json, as_text
+    from recon.store import Store
+    from recon.store.tables import now
+
+    opened = open_workspace(context, workspace, logs=False)
+    zone = opened.settings.zone
+    with Store.open(opened, create=False) as store, store.reading() as db:
+        found = stats_of(db, zone, now().astimezone(zone).date(), weeks, carrier)
+    print(json.dumps(as_json(found), indent=2) if format == "json" else "\n".join(as_text(found)))
+
+
+@app.command()
+def alerts(
+    context: typer.Context,
+    test: Annotated[bool, typer.Option("--test", help="Send a trial message by each channel instead.")] = False,
+    format: TextOrJson = "text",
+    workspace: Folder = None,
+) -> None:
+    """List the open alerts."""
+    from recon.alerts.sending import send_trial
+    from recon.store import Store
+    from recon.store.alerts import current
+    from recon.text.inert import one_line
+
+    opened = open_workspace(context, workspace, logs=False)
+    if test:
+        send_trial(opened.settings)
+        print("The trial message was delivered.")
+        return
+    with Store.open(opened, create=False) as store, store.reading() as db:
+        found = current(db)
+    if format == "json":
+        from recon.alerts.sending import as_json
+
+        print(json.dumps({"alerts": [as_json(each) | {"problem": each.problem} for each in found]}, indent=2))
+        return
+    for each in found:
+        unsent = f" (Not sent: {each.problem})" if each.problem else ""
+        print(one_line(f"{each.raised_at.astimezone(opened.settings.zone):%Y-%m-%d}  {each.text}{unsent}"))
+    if not found:
+        print("No alert is open.")

@@ -1,0 +1,31 @@
+"""[alerts] and [retention]."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from recon.settings.section import Amount, Section, web_address
+from recon.settings.smtp import mail_address
+
+
+def _as_written(address: str) -> str:
+    """A last slash may be part of a webhook's address."""
+    web_address(address)
+    return address
+
+
+def _one_or_many(value: object) -> object:
+    return [each for each in value.replace(";", ",").split(",") if each.strip()] if isinstance(value, str) else value
+
+
+class Alerts(Section):
+    webhook: Annotated[str, AfterValidator(_as_written)] | None = None  # or RECON_ALERT_WEBHOOK
+    email: Annotated[tuple[Annotated[str, AfterValidator(mail_address)], ...], BeforeValidator(_one_or_many)] = ()
+    summary: bool = False
+    cost_floor_usd: Amount = Decimal("0.01")  # an invoice; a cost below it is no news, however it grew
+    claim_days: int = Field(5, ge=0, le=365)
+
+
+class Retention(Section):
+    days: int = Field(90, ge=1, le=36500)  # of the agent's conversations, traces and logs

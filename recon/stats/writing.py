@@ -1,0 +1,106 @@
+"""The figures as text and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from decimal import ROUND_UP, Decimal
+from typing import Any
+
+from recon.domain.money import plain, pretty
+from recon.stats.tally import Tally
+from recon.stats.weeks import Stats
+from recon.text.inert import one_line
+
+UNKNOWN = "(unknown)"
+_COUNTS = (
+    "invoices",
+    "completed",
+    "touchless",
+    "disputed",
+    "escalated",
+    "unread",
+    "turns",
+    "tool_calls",
+    "tool_errors",
+)
+_RATES = ("touchless_rate", "dispute_rate", "escalation_rate", "approval_wait_hours")
+_HEADINGS = (
+    "invoices", "touchless", "disputed", "escalated", "USD/invoice", "turns", "tool errors", "approval wait", "recovered",
+)  # fmt: skip
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.1%}"
+
+
+def dollars(cost: Decimal | None) -> str:
+    """To a hundredth of a cent, and upward, so that spend never shows as nothing."""
+    return "-" if cost is None else f"{cost.quantize(Decimal('0.0001'), ROUND_UP):f}"
+
+
+def hours(wait: float | None) -> str:
+    return "-" if wait is None else f"{wait:,.1f} h"
+
+
+def as_text(stats: Stats) -> Iterator[str]:
+    if not stats.weeks:
+        yield "No night has run in these weeks."
+        return
+    yield from _table("Week of", {**{str(week.monday): week.total for week in stats.weeks}, "All": stats.total})
+    yield ""
+    yield from _table("Carrier", {one_line(name or UNKNOWN): tally for name, tally in stats.carriers.items()})
+    yield ""
+    reasons = {
+        "Runs stopped as": sum((week.stop_reasons for week in stats.weeks), Counter[str]()),
+        "The agent ended as": stats.total.agent_endings,
+        "Escalated as": stats.total.escalations,
+    }
+    for lead, counts in reasons.items():
+        if counts:
+            yield f"{lead}: {', '.join(f'{name} {count:,}' for name, count in counts.most_common())}"
+    for currency, claimed, recovered in stats.total.money:
+        yield f"Recovered: {pretty(recovered)} of {pretty(claimed, currency)} disputed"
+
+
+def _table(first: str, tallies: Mapping[str, Tally]) -> Iterator[str]:
+    rows = [(first, *_HEADINGS), *((name, *_cells(tally)) for name, tally in tallies.items())]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+
+
+def _cells(tally: Tally) -> tuple[str, ...]:
+    return (
+        f"{tally.invoices:,}", percent(tally.touchless_rate), percent(tally.dispute_rate),
+        percent(tally.escalation_rate), dollars(tally.cost_per_invoice_usd), f"{tally.turns:,}",
+        f"{tally.tool_errors:,}", hours(tally.approval_wait_hours),
+        ", ".join(pretty(back, currency) for currency, _, back in tally.money if back) or "-",
+    )  # fmt: skip
+
+
+def as_json(stats: Stats) -> dict[str, Any]:
+    weeks = [
+        {"week": week.monday.isoformat(), **_figures(week.total)}
+        | {"stop_reasons": dict(week.stop_reasons), "carriers": _by_carrier(week.carriers)}
+        for week in stats.weeks
+    ]
+    return {"total": _figures(stats.total), "weeks": weeks, "carriers": _by_carrier(stats.carriers)}
+
+
+def _by_carrier(tallies: Mapping[str | None, Tally]) -> list[dict[str, Any]]:
+    return [{"carrier": name, **_figures(tally)} for name, tally in tallies.items()]
+
+
+def _figures(tally: Tally) -> dict[str, Any]:
+    rates, each = {name: getattr(tally, name) for name in _RATES}, tally.cost_per_invoice_usd
+    return {
+        **{name: getattr(tally, name) for name in _COUNTS},
+        **{name: rate and round(rate, 4) for name, rate in rates.items()},
+        "cost_usd": dollars(tally.cost_usd),
+        "cost_per_invoice_usd": None if each is None else dollars(each),
+        "escalations": dict(tally.escalations),
+        "agent_endings": dict(tally.agent_endings),
+        "money": [
+            {"currency": currency, "disputed": plain(claimed), "recovered": plain(recovered)}
+            for currency, claimed, recovered in tally.money
+        ],
+    }

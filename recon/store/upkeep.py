@@ -1,0 +1,46 @@
+"""Pruning, and what a restored store must doubt."""
+
+from datetime import date, datetime
+
+from sqlalchemy import delete, or_, update
+from sqlmodel import Session, col, select
+
+from recon.domain.dispute import State
+from recon.store.agent_tables import ConversationRow, ExchangeRow
+from recon.store.invoices import OPEN_ESCALATION
+from recon.store.tables import ClaimRow, DisputeRow, InvoiceRow
+from recon.store.upkeep_tables import RestoreRow
+
+
+def forget_conversations(db: Session, oldest: date) -> int:
+    """The words only; calls and costs stay. One that a run may yet go on with is kept."""
+    over = or_(
+        col(ConversationRow.ending).is_not(None),
+        ~col(ConversationRow.is_current),
+        col(ConversationRow.invoice_pk).not_in(select(InvoiceRow.id).where(OPEN_ESCALATION)),
+    )
+    old = select(ConversationRow.id).where(ConversationRow.night < oldest, over)
+    return db.connection().execute(delete(ExchangeRow).where(col(ExchangeRow.conversation_id).in_(old))).rowcount
+
+
+def mark_restored(db: Session, backed_up_at: datetime) -> None:
+    """A dispute that was on its way then may have arrived since, so it counts as never tried, and is doubted."""
+    db.add(RestoreRow(backed_up_at=backed_up_at))
+    db.get_one(ClaimRow, 1).owner = None
+    open_ = col(DisputeRow.state).in_([State.QUEUED, State.SENDING, State.UNKNOWN]) & ~col(DisputeRow.needs_person)
+    db.exec(update(DisputeRow).where(open_).values(state=State.QUEUED, sends=0, quiet_after=None))
+
+
+def last_restore(db: Session) -> RestoreRow | None:
+    return db.exec(select(RestoreRow).order_by(col(RestoreRow.id).desc()).limit(1)).first()
+
+
+def unreleased_restore(db: Session) -> RestoreRow | None:
+    restore = last_restore(db)
+    return restore if restore and restore.released_at is None else None
+
+
+def doubting(db: Session, dispute: DisputeRow) -> RestoreRow | None:
+    """The restore because of which this dispute may have gone out already without the store knowing."""
+    restore = None if dispute.sends else last_restore(db)
+    return restore if restore and (restore.released_at is None or dispute.created_at <= restore.released_at) else None

@@ -1,0 +1,1 @@
+"""Looking after checkpoints/: pruning it, backing it up and restoring it."""
