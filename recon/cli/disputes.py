@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recon.cli.app import Folder, Output, app, format_for, open_workspace, opened_output
+from recon.cli.deciding import By
 from recon.cli.reports import Format
-from recon.cli.review import By
 from recon.domain.dispute import State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from recon.audit.price import Price
 from recon.audit.pricing import UNKNOWN, price_shipment
 from recon.domain.contract import Carrier
-from recon.domain.decision import Status
+from recon.domain.decision import Reason, Status
 from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX, Charge
-from recon.domain.money import ZERO, add
+from recon.domain.money import ZERO, add, pretty
 from recon.domain.references import canonical
 from recon.domain.shipment import Shipment
 from recon.settle import Settler
@@ -59,7 +59,7 @@ class Part:
 
     @property
     def billed(self) -> Decimal:
-        return add(line.billed for line in self.lines.values())
+        return add(placed.charge.amount for placed in self.charges)
 
 
 def parts_of(row: InvoiceRow, charges: Sequence[tuple[Charge, str | None]], sought: str = "") -> list[Part]:
@@ -111,7 +111,7 @@ def look_up(settler: Settler, row: InvoiceRow, part: Part) -> None:
             line.expected, line.why = price.amount, _sentence(price.working)
         elif audited and line.kind != TAX:
             line.expected = line.billed
-        elif price and price.unless is None and not audited:
+        elif price and price.unless is None and not audited and row.reason != Reason.DUPLICATE_INVOICE:
             line.expected, line.why = price.amount, f"By itself, on today's contract: {price.working}."
 
 
@@ -125,7 +125,8 @@ def _add_finding(parts: Mapping[str, Part], finding: Mapping[str, Any]) -> None:
     if line is None or line.why:
         line = part.lines.setdefault(finding["why"], Line(finding["kind"]))
     line.billed, line.expected = billed, Decimal(finding["expected"])
-    line.overcharge, line.why = Decimal(finding["overcharge"]), finding["why"]
+    figures = f"Billed {pretty(line.billed)}, expected {pretty(line.expected)}. "  # these have columns of their own
+    line.overcharge, line.why = Decimal(finding["overcharge"]), finding["why"].removeprefix(figures)
 
 
 def _mark_doubt(part: Part) -> None:

@@ -39,5 +39,5 @@ def standing_of(dispute: DisputeRow) -> str:
 
 def recipient(channel: str | None, address: str | None) -> str:
     if channel == "outbox":
-        return f"data/outbox/, as a mail {f'to {address}' if address else 'with no address yet'} for you to send"
+        return f"data/outbox/, as a mail that you then send to {address or 'the carrier'}"
     return f"{address}, by {channel}" if address else f"the {channel} channel"

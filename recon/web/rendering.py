@@ -16,6 +16,8 @@ SOON_DAYS = 5
 NAVIGATION = [
     ("/", "Last night"),
     ("/queue", "Queue"),
+    ("/disputes", "Disputes"),
+    ("/exports", "Exports"),
     ("/batches", "Batches"),
 ]
 

@@ -79,8 +79,11 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the site
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not get among the answers
-    while sys.stdin.buffer.peek(1):
-        new, task, arguments = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            new, task, arguments = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         answer, problem = None, None
         try:
             if new:

@@ -1,0 +1,67 @@
+"""What the commands that decide have in common."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recon.cli.app import open_workspace
+from recon.domain.problems import Refused
+from recon.text.inert import one_line
+
+if TYPE_CHECKING:
+    from recon.review.desk import Case, Desk, Ruling
+
+Key = Annotated[str, typer.Argument(metavar="KEY", help="batch_id:invoice_id, as `recon queue` lists it.")]
+Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="batch_id:invoice_id, as `recon queue` lists it.")]
+By = Annotated[str, typer.Option(metavar="NAME", help="Who decides.")]
+Note = Annotated[str, typer.Option(help="Why. The note on an amount that you set goes to the carrier.")]
+Seen = Annotated[
+    int | None, typer.Option("--if-version", metavar="N", help="Refuse unless it is still as `recon show` gave it.")
+]
+Yes = Annotated[bool, typer.Option("--yes", help="With several keys, don't ask after showing their count and total.")]
+
+
+def decide(
+    context: typer.Context, folder: Path | None, keys: Sequence[str], by: str, note: str, seen: int | None,
+    decision: Callable[["Desk", "Ruling"], "Case"], *, yes: bool = False,
+) -> None:  # fmt: skip
+    """Exit 2 if any was refused, or else 3 if a decision stands and its dispute could not be delivered."""
+    from recon.review.desk import Desk, Ruling
+    from recon.review.several import Decided, decide_each
+    from recon.review.telling import told
+
+    rulings = [Ruling(key, by, note, seen) for key in dict.fromkeys(keys)]
+    if len(rulings) > 1 and seen is not None:
+        raise Refused("--if-version is for one key.")
+    with Desk.open(open_workspace(context, folder)) as desk:
+        if len(rulings) == 1:
+            decided = Decided([decision(desk, rulings[0])])
+        else:
+            decided = decide_each(desk, _confirmed(desk, rulings, yes), decision)
+        outcomes = [told(desk, case) for case in decided.cases]
+    for outcome in outcomes:
+        print(*map(one_line, filter(None, (outcome.invoice, *outcome.others, outcome.dispute))), sep="\n")
+    if decided.refusals:
+        count = f"Decided {len(outcomes):,} of {len(rulings):,}."
+        raise Refused("\n".join([*map(one_line, decided.refusals), count]))
+    if any(outcome.undelivered for outcome in outcomes):
+        raise typer.Exit(3)
+
+
+def _confirmed(desk: "Desk", rulings: Sequence["Ruling"], yes: bool) -> list["Ruling"]:
+    """Bound to the versions that were counted. A mistyped key stops it before anything is decided."""
+    from recon.domain.money import from_minor
+    from recon.review.queue import in_all
+    from recon.store import invoices
+
+    with desk.store.reading() as db:
+        rows = [invoices.by_key(db, ruling.key) for ruling in rulings]
+    total = in_all((row.currency, from_minor(row.disputed_amount or row.total or 0)) for row in rows)
+    print(f"{len(rows):,} invoices, with {total} at stake.", file=sys.stderr)
+    if not yes and sys.stdin.isatty() and not typer.confirm("Go on?", err=True):
+        raise Refused("Nothing was changed.")
+    return [replace(ruling, version=row.version) for ruling, row in zip(rulings, rows, strict=True)]

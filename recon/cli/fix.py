@@ -1,0 +1,86 @@
+"""recon fix."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recon.cli.app import Folder, app
+from recon.cli.deciding import By, Key, Keys, Note, Seen, Yes, decide
+
+if TYPE_CHECKING:
+    from recon.review.desk import Case, Desk, Ruling
+
+fix = typer.Typer(help="Mend the cause of an escalation, and audit again.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(fix, name="fix")
+
+
+@fix.command()
+def charge(
+    context: typer.Context,
+    key: Key,
+    description: Annotated[str, typer.Argument(metavar="DESCRIPTION", help="As the invoice words it.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="A built-in kind, or one of the contract's.")],
+    by: By,
+    note: Note = "",
+    seen: Seen = None,
+    workspace: Folder = None,
+) -> None:
+    """Name an unknown charge, for all of the carrier's invoices."""
+    from recon.review.fixes import name_charge
+
+    decide(context, workspace, [key], by, note, seen, lambda desk, its: name_charge(desk, its, description, kind))
+
+
+@fix.command()
+def shipment(
+    context: typer.Context,
+    key: Key,
+    quoted: Annotated[str, typer.Argument(metavar="QUOTED", help="The reference on the invoice.")],
+    recorded: Annotated[str, typer.Argument(metavar="RECORDED", help="The one in the delivery records.")],
+    by: By,
+    note: Note = "",
+    seen: Seen = None,
+    workspace: Folder = None,
+) -> None:
+    """Link a reference on this invoice to a recorded shipment."""
+    from recon.review.fixes import link_shipment
+
+    decide(context, workspace, [key], by, note, seen, lambda desk, its: link_shipment(desk, its, quoted, recorded))
+
+
+@fix.command()
+def reading(
+    context: typer.Context,
+    key: Key,
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", exists=True, dir_okay=False, help="The JSON of `recon read` or `show`, edited."),
+    ],
+    by: By,
+    note: Note = "",
+    seen: Seen = None,
+    workspace: Folder = None,
+) -> None:
+    """Correct what was read, or type it in. It must add up."""
+    from recon.review.fixes import correct_reading
+    from recon.review.typed import reading_in_file
+    from recon.store import invoices
+
+    def correct(desk: "Desk", ruling: "Ruling") -> "Case":
+        with desk.store.reading() as db:
+            number = invoices.by_key(db, key).number
+        return correct_reading(desk, ruling, reading_in_file(file, number))
+
+    decide(context, workspace, [key], by, note, seen, correct)
+
+
+@fix.command()
+def replacement(
+    context: typer.Context, keys: Keys, by: By, note: Note = "", seen: Seen = None, yes: Yes = False,
+    workspace: Folder = None,
+) -> None:  # fmt: skip
+    """A duplicate is a corrected bill, and takes the earlier invoice's place."""
+    from recon.review.fixes import mark_as_replacement
+
+    decide(context, workspace, keys, by, note, seen, mark_as_replacement, yes=yes)

@@ -1,0 +1,107 @@
+"""recon queue, show, search."""
+
+import json
+from dataclasses import asdict, replace
+from enum import StrEnum
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.cli.deciding import Key
+from recon.cli.reports import Format
+from recon.domain.decision import Reason
+from recon.domain.money import from_minor, plain, pretty
+from recon.text.inert import one_line
+
+
+class Need(StrEnum):
+    APPROVAL = "approval"
+    ESCALATION = "escalation"
+    DELIVERY = "delivery"
+    QUESTION = "question"
+
+
+@app.command()
+def queue(
+    context: typer.Context,
+    need: Need | None = None,
+    reason: Annotated[Reason | None, typer.Option(metavar="NAME", help="Such as unknown_charge.")] = None,
+    carrier: Annotated[str, typer.Option(metavar="ID")] = "",
+    batch: Annotated[str, typer.Option(metavar="ID")] = "",
+    snoozed: Annotated[bool, typer.Option("--snoozed", help="Only what is put off.")] = False,
+    by_cause: Annotated[bool, typer.Option("--by-cause", help="Together, those that one fix would clear.")] = False,
+    format: Format = Format.TEXT,
+    workspace: Folder = None,
+) -> None:
+    """What needs a person, the most pressing first."""
+    from recon.review.queue import Filters, in_all, items
+    from recon.store import Store
+    from recon.store.queue import count
+    from recon.store.tables import now
+
+    opened = open_workspace(context, workspace, logs=False)
+    today = now().astimezone(opened.settings.zone).date()
+    filters = Filters(need or "", reason or "", "", carrier, batch, snoozed, today)
+    with Store.open(opened, create=False) as store, store.reading() as db:
+        waiting, put_off = items(db, filters), count(db, replace(filters, snoozed=True))
+    if format == Format.JSON:
+        rows = [asdict(item) | {"amount": None if item.amount is None else plain(item.amount)} for item in waiting]
+        print(json.dumps({"items": rows, "snoozed": put_off}, default=str))
+        return
+    titled = sorted(
+        ((item.cause if by_cause else item.need.capitalize(), item) for item in waiting), key=lambda t: t[0]
+    )
+    groups = [(title, [item for _, item in group]) for title, group in groupby(titled, lambda pair: pair[0])]
+    for title, group in sorted(groups, key=lambda group: -len(group[1])) if by_cause else groups:
+        total = in_all((item.currency, item.amount) for item in group)
+        print(one_line(f"{title} ({len(group):,}{total and f', {total}'})"))
+        for item in group:
+            amount = "" if item.amount is None else pretty(item.amount, item.currency)
+            facts = (item.key, amount, item.reason, item.snoozed_until if snoozed else item.act_by)
+            print(" ", one_line("  ".join(str(fact) for fact in facts if fact)))
+            if not by_cause:
+                print("     ", one_line(item.why))
+    if put_off and not snoozed:
+        print(f"{put_off:,} snoozed: `recon queue --snoozed` lists them.")
+    if waiting:
+        print("Next: recon show KEY, then recon approve KEY --by NAME, or decline, lower, resolve or fix")
+    else:
+        print("Nothing fits." if need or reason or carrier or batch or snoozed else "Nothing needs you.")
+
+
+@app.command()
+def show(context: typer.Context, key: Key, format: Format = Format.TEXT, workspace: Folder = None) -> None:
+    """One invoice: why it waits, its charges beside the contract, its dispute's text, and its history."""
+    from recon.review.desk import Desk
+    from recon.review.dossier import dossier_of
+    from recon.review.showing import dossier_in_words, dossier_json
+
+    with Desk.open(open_workspace(context, workspace, logs=False)) as desk, desk.store.reading() as db:
+        dossier = dossier_of(desk, db, key)
+    if format == Format.JSON:
+        print(json.dumps(dossier_json(dossier), indent=2, default=str))
+    else:
+        print("\n".join(dossier_in_words(dossier)))
+
+
+@app.command()
+def search(
+    context: typer.Context,
+    number: Annotated[str, typer.Argument(metavar="NUMBER", help="Of an invoice, a package or a bill of lading.")],
+    workspace: Folder = None,
+) -> None:
+    """Find invoices, in any batch."""
+    from recon.store import Store, listing
+
+    with Store.open(open_workspace(context, workspace, logs=False), create=False) as store, store.reading() as db:
+        found = listing.search(db, number)
+    for line in found:
+        total = "" if line.total is None else pretty(from_minor(line.total), line.currency)
+        outcome = "replaced" if line.replaced_by else line.resolution or line.status
+        print(one_line(f"{line.key}  {total}  {outcome}  {line.state or line.reason or ''}"))
+    if not found:
+        print("No invoice has that number, or quotes it.")
+    elif len(found) == listing.MOST_FOUND:
+        print("There may be more: give more of the number.")

@@ -1,0 +1,136 @@
+"""Disputes followed until the money is back, and exports of what to pay."""
+
+import io
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from recon.domain.dispute import State
+from recon.domain.money import from_minor, pretty
+from recon.domain.problems import Refused
+from recon.payments.exports import file_exports, make_export, preview_export, stored_export
+from recon.payments.lines import lines_of, write_export
+from recon.reports.recovery import AGES, recovery
+from recon.reports.text import counted
+from recon.reports.upload import write_upload
+from recon.review import answers
+from recon.review.amounts import typed_amount
+from recon.review.desk import Ruling
+from recon.store import exports, follow_up
+from recon.text.files import safe_name
+from recon.web.rendering import paging, url
+from recon.web.visit import Approver, Reviewer, Viewer, Visit, download
+
+A_PAGE = 50
+router = APIRouter()
+
+
+@router.get("/disputes")
+def disputes(visit: Viewer, carrier: str = "", age: str = "", closed: bool = False, page: int = 1) -> Response:
+    with visit.site.store.reading() as db:
+        found = recovery(db, visit.today, visit.workspace.settings.zone, carrier or None)
+        carriers = follow_up.carriers(db)
+    claims = [claim for claim in (found.closed if closed else found.open) if age in ("", claim.age)]
+    page, start = paging(page, len(claims), A_PAGE)
+    unsent: dict[str, list[str]] = {}
+    for claim in found.open:
+        if claim.needs_sending:
+            unsent.setdefault(claim.carrier, []).append(claim.key)
+    return visit.page(
+        "disputes.html", found=found, claims=claims[start : start + A_PAGE], page=page, count=len(claims),
+        per_page=A_PAGE, ages=AGES, age=age, closed=closed, carrier=carrier, carriers=carriers, unsent=unsent,
+    )  # fmt: skip
+
+
+@router.post("/disputes/answer")
+def answer(visit: Reviewer) -> Response:
+    said, typed = visit.field("answer"), visit.field("amount")
+    if said not in list(State):
+        raise Refused("Choose the carrier's answer.")
+    amount = typed_amount(typed) if typed else None
+    with visit.desk() as desk:
+        case = answers.answer(desk, visit.ruling(), State(said), amount, pay_again=bool(visit.field("pay_again")))
+    assert case.dispute
+    return _back(visit, f"The answer is recorded, and {case.dispute.key} is {case.dispute.state}.")
+
+
+@router.post("/disputes/sent")
+def sent(visit: Reviewer) -> Response:
+    """Only those that were on the page: a run may have written more since."""
+    with visit.desk() as desk:
+        with desk.store.reading() as db:
+            waiting = {dispute.key for dispute in follow_up.in_outbox(db)}
+        keys = [key for key in dict.fromkeys(visit.fields("key")) if key in waiting]
+        for key in keys:
+            answers.hand_over(desk, Ruling(key, visit.name))
+    return _back(visit, f"{counted(len(keys), 'dispute')} marked as sent.")
+
+
+@router.post("/disputes/credit")
+def credit(visit: Reviewer) -> Response:
+    """`choice` is "take", "waive" or a dispute's key."""
+    choice, shipment = visit.field("choice"), visit.field("shipment") if visit.fields("shipment") else None
+    with visit.desk() as desk:
+        if choice in ("take", "waive"):
+            case = answers.rule_on_credit(desk, visit.ruling(), "take" if choice == "take" else "waive", shipment)
+        else:
+            case = answers.match_credit(desk, visit.ruling(), choice, shipment)
+    done = {"take": "is taken", "waive": "is waived"}.get(choice, f"answers {choice}")
+    return _back(visit, f"{pretty(from_minor(case.entry.amount or 0), case.row.currency)} of {case.row.key} {done}.")
+
+
+@router.get("/disputes/sheet")
+def sheet(visit: Viewer, carrier: str, format: Literal["csv", "xlsx"] = "xlsx") -> Response:
+    out = io.BytesIO()
+    with visit.site.store.reading() as db:
+        waiting = follow_up.in_outbox(db, carrier)
+        if not waiting:
+            raise Refused(f"No dispute with {carrier} waits to be sent.")
+        write_upload(db, waiting, format, out)
+    return download(out.getvalue(), f"disputes-{safe_name(carrier.lower())}-{visit.today}.{format}")
+
+
+@router.get("/exports")
+def every_export(visit: Viewer, page: int = 1) -> Response:
+    with visit.site.store.reading() as db:
+        every = exports.every(db)
+    page, start = paging(page, len(every), A_PAGE)
+    return visit.page("exports.html", exports=every[start : start + A_PAGE], page=page, count=len(every), per_page=A_PAGE)
+
+
+@router.get("/exports/next")
+def next_export(visit: Viewer, page: int = 1) -> Response:
+    with visit.desk() as desk:
+        plan = preview_export(desk.store, desk.workspace, desk.settler.evidence)
+    lines = list(lines_of(plan.payments, None))
+    page, start = paging(page, len(lines), A_PAGE)
+    return visit.page(
+        "next_export.html", plan=plan, lines=lines[start : start + A_PAGE], page=page, count=len(lines), per_page=A_PAGE
+    )
+
+
+@router.post("/exports")
+def export(visit: Approver) -> Response:
+    with visit.desk() as desk:
+        made, _ = make_export(desk.store, desk.workspace, desk.settler.evidence, visit.name, visit.field("seen"))
+        filed = file_exports(desk.store, desk.workspace)
+    for number in filed:
+        if not made or number != made.number:
+            visit.tell(f"Export {number} was cut short earlier, and is still to be paid.", "warn")
+    visit.tell(f"Export {made.number} is made. Download it below." if made else "There is nothing new to pay.")
+    return visit.redirect("/exports")
+
+
+@router.get("/exports/file")
+def export_file(visit: Viewer, number: int, format: Literal["csv", "xlsx", "json"] = "csv") -> Response:
+    out = io.BytesIO()
+    with visit.site.store.reading() as db:
+        write_export(db, stored_export(db, number), format, out)
+    return download(out.getvalue(), f"export-{number:05}.{format}")
+
+
+def _back(visit: Visit, text: str) -> Response:
+    visit.tell(text)
+    if visit.field("from") == "export":
+        return visit.redirect("/exports/next")
+    return visit.redirect(url("/disputes", carrier=visit.field("carrier"), age=visit.field("age")))
