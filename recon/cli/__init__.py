@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from recon.cli import agent, disputes, export, fix, night, queue, reports, review, schedule, serve, setup, users
+from recon.cli import agent, disputes, export, fix, night, queue, reports, review, schedule, serve, setup, users, watch
 from recon.cli.app import app
 from recon.domain.problems import ReconError
 
@@ -24,6 +24,7 @@ __all__ = [
     "serve",
     "setup",
     "users",
+    "watch",
 ]
 
 
