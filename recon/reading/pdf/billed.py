@@ -10,9 +10,10 @@ from recon.reading.pdf.entries import CHARGES, Entry
 from recon.reading.pdf.rows import Cell
 from recon.reading.pdf.shipments import OF_ANY_LEVEL, Division
 from recon.reading.pdf.sums import sums_of_groups
-from recon.reading.vocabulary import Role
+from recon.reading.vocabulary import Role, names_a_charge
 
 _LONGEST_SUMMARY = 60
+_LARGEST_FEE = 100
 _WIDEST_ROW = 7  # amounts
 
 
@@ -42,9 +43,15 @@ def _terms(division: Division) -> set[Entry]:
         if entry in division.owners or entry.role is Role.SUBTOTAL or (entry.kind and entry.role in CHARGES):
             break
         if entry.role in (Role.INVOICE_TOTAL, Role.DUE, Role.TOTAL):
-            return found if division.owners else set()
+            return found if division.owners and not _leads_to_a_total(entry, found) else set()
         found.add(entry)
     return set()
+
+
+def _leads_to_a_total(total: Entry, after: set[Entry]) -> bool:
+    """Whether the amounts after a total are further charges, with a last total that has no label we know."""
+    amounts = [entry.amount for entry in sorted(after, key=lambda entry: entry.row.index)]
+    return any(amounts[at] == so_far for at, so_far in enumerate(accumulate(amounts[:-1], initial=total.amount)) if at)
 
 
 def _margins(division: Division, charges: list[Entry]) -> tuple[set[Entry], set[Entry]]:
@@ -56,6 +63,8 @@ def _margins(division: Division, charges: list[Entry]) -> tuple[set[Entry], set[
     ends = [at for at, entry in enumerate(after) if entry.role in (Role.INVOICE_TOTAL, Role.DUE)]
     ends = ends or [at for at, entry in enumerate(after) if entry.role is Role.TOTAL][-1:]
     below = {entry for entry in after[ends[0] if ends else len(after) :] if entry.role in CHARGES}
+    if ends and _leads_to_a_total(after[ends[0]], below):
+        below = set()
     return (
         {entry for entry in above if entry.kind is None and entry not in division.owners},
         {entry for entry in below if entry.kind not in (LINEHAUL, FUEL)},
@@ -105,6 +114,8 @@ def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[s
             yield f"The amount {entry.amount} on page {entry.row.page.number} has no description."
         elif entry.kind and entry.kind not in loose and entry not in division.owners:
             yield f"{entry.description} {entry.amount} belongs to no shipment."
+        elif division.owners and entry not in division.owners and _may_be_a_balance(entry, charges):
+            yield f"{entry.description} {entry.amount} is too large for a fee, and may be an older balance."
         elif len(entry.row.amounts) > 2 and entry.wording and _is_sum_of_its_row(entry, used):
             yield f"{entry.description} {entry.amount} is the sum of amounts beside it whose headings are not known."
     if not any(entry.kind == TAX and entry.amount for entry in charges) and any(
@@ -116,6 +127,12 @@ def doubts_about_charges(division: Division, charges: list[Entry]) -> Iterator[s
             ):
                 yield f"The charges include a tax of {entry.amount}, so they can't be held against net prices."
                 return
+
+
+def _may_be_a_balance(entry: Entry, charges: list[Entry]) -> bool:
+    if entry.kind or abs(entry.amount) < _LARGEST_FEE or "%" in entry.description or names_a_charge(entry.description):
+        return False
+    return 5 * abs(entry.amount) > abs(add(charge.amount for charge in charges))
 
 
 def _is_sum_of_its_row(entry: Entry, billed: set[Cell]) -> bool:

@@ -14,6 +14,7 @@ OF_NUMBERS = frozenset({
     "invoice", "document", "credit_note", "tracking", "shipment", "bol", "reference", "other_number", "order", "number",
     "replaces", "tax", "page", "weight", "class", "quantity", "measure", "rate",
 })  # fmt: skip
+_OF_SHIPMENTS = frozenset({"tracking", "shipment", "bol", "order", "reference"})
 OF_DATES = frozenset({"date", "due", "issued"})
 
 _MAY_HOLD_DATE = re.compile(
@@ -57,7 +58,7 @@ def fields_of(rows: list[Row]) -> list[Field]:
                 field = Field(value, is_date, before, frozenset(), row, cell, cell.left, alone=value == cell.text)
                 if before:
                     field.label, field.says = _ending_label(before)
-                if not before or (_PREFIX.fullmatch(before) and cell.text == f"{before} {value}"):
+                if (not before and value in cell.text[: len(value) + 3]) or (_PREFIX.fullmatch(before) and cell.text == f"{before} {value}"):
                     _label_from_around(field, rows, position)
                 fields.append(field)
     return fields
@@ -178,7 +179,7 @@ def _ending_label(text: str) -> tuple[str, Meanings]:
     words = text.split()
     for start in range(1, len(words)) if UNKNOWN in meanings_of(text) else ():
         tail = " ".join(words[start:])
-        if UNKNOWN not in meanings_of(tail) and names_a_charge(" ".join(words[:start])):
+        if meanings_of(tail) & _OF_SHIPMENTS and UNKNOWN not in meanings_of(tail) and names_a_charge(" ".join(words[:start])):
             return tail, meanings_of(tail) - {"amount", "sundry", "description"}
     return text, meanings_of(text)
 

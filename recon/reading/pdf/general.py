@@ -34,9 +34,7 @@ def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
     families = families_of(fields, rows, number.value, hints.references)
     lines = read_lines(rows, families)
     charges = tuple(charges_of(lines, families, rows, hints.references))
-    title = title_of(
-        rows, min((entry.row.index for entry in lines.division.entries if entry.role in CHARGES), default=len(rows))
-    )
+    title = title_of(rows, _detail_begins(lines, rows))
     total, charged = lines.total, add(charge.amount for charge in charges)
     if total is not None and "credit_note" in title and "self_billed" not in title:
         total = -abs(total)
@@ -68,6 +66,11 @@ def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
     if not invoice.adds_up and not doubts and any(row.page.from_ocr for row in rows) and not _is_checked_twice(lines):
         doubts.append("The charges don't add up to the total, and OCR may have misread one.")
     return replace(invoice, doubts=tuple(doubts)) if doubts else invoice
+
+
+def _detail_begins(lines: Lines, rows: list[Row]) -> int:
+    first_charge = next((entry.row.index for entry in lines.division.entries if entry.role in CHARGES), len(rows))
+    return min([first_charge, *(shipment.mark.row.index + 1 for shipment in lines.division.shipments[:1])])
 
 
 def _is_checked_twice(lines: Lines) -> bool:

@@ -99,6 +99,8 @@ def _rank(field: Field, invoice_number: str | None, known: Container[str]) -> in
 
 def _place(field: Field) -> object:
     """Numbers with no known label belong together if they stand in one column, or follow the same word."""
+    if not field.in_column and (field.label.endswith((":", "#")) or field.says & {"number", "reference", "order"}):
+        return field.label
     if field.cell.text.startswith(field.value):
         return field.cell.heading.text if field.in_column and field.cell.heading else round(field.cell.left / 12)
     return field.label.split()[-1] if field.label else round(field.cell.left / 12)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from recon.domain.references import canonical
 from recon.reading.pdf.fields import Field
-from recon.reading.pdf.rows import Row
+from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import UNKNOWN
 
 NAMES_THE_INVOICE = frozenset({"invoice", "document", "credit_note"})
@@ -22,9 +22,12 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
     "carrier",
     "new",
 }
+_OF_OTHER_THINGS = frozenset(
+    {"other_number", "order", "tracking", "shipment", "bol", "tax", "related", "replaces", "weight", "quantity", "page"}
+)
 _TITLE_ROWS = 6
 _NOT_A_NUMBER = re.compile(
-    r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}(?:-\d{4})?|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?"
+    r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}-\d{4}|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?"
 )
 
 
@@ -71,6 +74,8 @@ def _rank(field: Field) -> float | None:
     if UNKNOWN in says:
         if len(field.label.split()) > 3 or ("number" not in says and _NOT_A_NUMBER.fullmatch(field.value)):
             return None
+        if "number" not in says and len(field.value) < 6:
+            return None
         return 3 if "number" in says or field.cell.text.startswith(field.label) else None
     if says & {"credit_note", "correction"}:
         return -1 if "number" in says else -0.5  # the plain "invoice no." beside it is the original's
@@ -80,46 +85,40 @@ def _rank(field: Field) -> float | None:
 
 
 def number_of(fields: list[Field], rows: list[Row]) -> Number:
-    """By its label; else the number under the title, the one repeated on each page, or a freight bill's PRO."""
+    """By its label; else a bare "No." by the title, the one number repeated on each page, or a freight bill's PRO."""
     if (labelled := labelled_number(fields)).field:
         return labelled
     first_amount = next((row.index for row in rows if row.amounts), len(rows))
-    head = [
-        field
-        for field in fields
-        if not field.is_date and field.row.page is rows[0].page and field.row.index <= first_amount
-    ]
-    bare = [field for field in head if field.says == {"number"} and not field.row.columns]
-    titles = [
-        row.index
-        for row in rows[:first_amount]
-        if any(cell.says and cell.says <= NAMES_THE_INVOICE for cell in row.cells)
-    ]
-    if by_title := [field for field in bare if any(0 <= field.row.index - title <= 3 for title in titles)] or (
-        bare if len(bare) == 1 else []
-    ):
-        return Number(by_title[0])
-    unclaimed = {
-        field.value: field
-        for field in reversed(head)
-        if field.says <= {UNKNOWN, "number", "reference"}
-        and len(field.value) > 4
-        and not _NOT_A_NUMBER.fullmatch(field.value)
-        and not field.row.amounts
-        and field.cell.text.endswith(field.value)
-    }
+    head = [field for field in fields if field.row.page is rows[0].page and field.row.index <= first_amount]
+    unclaimed = list({field.value: field for field in reversed(head) if _is_unclaimed(field)}.values())[::-1]
+    titles = [row.index for row in rows[:first_amount] if any(map(_is_title, row.cells))]
+    bare = [field for field in head if field.says == {"number"} and not field.is_date and not field.row.amounts]
+    if len(bare) == 1 and (len(unclaimed) < 2 or any(0 <= bare[0].row.index - title <= 3 for title in titles)):
+        return Number(bare[0])
     counts = Counter(field.value for field in fields)
-    repeated = [
-        field
-        for field in unclaimed.values()
-        if len({other.row.page.number for other in fields if other.value == field.value}) > 1 or counts[field.value] > 1
-    ]
-    tracking = {field.value: field for field in fields if "tracking" in field.says and UNKNOWN not in field.says}
-    if len(repeated) == 1 and (len(unclaimed) == 1 or not repeated[0].label):
+    pages = {row.page.number for row in rows}
+    repeated = [field for field in unclaimed if counts[field.value] >= max(len(pages), 2)]
+    if len(repeated) == 1 and (len(unclaimed) == 1 or (len(pages) > 1 and "date" not in repeated[0].says)):
         return Number(repeated[0])
-    if guesses := repeated or list(unclaimed.values()):
-        return Number(guesses[-1], f"No label says that {guesses[-1].value} is the invoice's number.")
-    return Number(next(iter(tracking.values()))) if len(tracking) == 1 else Number()
+    if len(unclaimed) == 1 and any(0 <= unclaimed[0].row.index - title <= 1 for title in titles):
+        return Number(unclaimed[0])
+    if guess := next(iter(repeated or unclaimed), None):
+        return Number(guess, f"No label says that {guess.value} is the invoice's number.")
+    tracking = {field.value: field for field in fields if "tracking" in field.says and UNKNOWN not in field.says}
+    pro = next(iter(tracking.values())) if len(tracking) == 1 else None
+    return Number(pro if pro in head else None)
+
+
+def _is_title(cell: Cell) -> bool:
+    return bool(cell.says & NAMES_THE_INVOICE) and not cell.has_digit and len(cell.words) < 4 and "date" not in cell.says
+
+
+def _is_unclaimed(field: Field) -> bool:
+    """Whether it looks like an invoice's number, and no label says that it is something else."""
+    if field.is_date or field.says & _OF_OTHER_THINGS or not field.cell.text.endswith(field.value):
+        return False
+    is_postcode = len(field.value) == 5 and not field.label.endswith((":", "#", ".")) and not field.alone
+    return len(field.value) > 3 and not is_postcode and not _NOT_A_NUMBER.fullmatch(field.value)
 
 
 def original_number(fields: list[Field], own: str | None) -> str | None:

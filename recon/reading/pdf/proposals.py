@@ -55,6 +55,15 @@ def _mark_account_lines(entries: list[Entry]) -> None:
             and "account_fee" not in entry.wording.says
         ):
             entry.role = Role.BALANCE
+    # So do those above it that lead from it to the amount due.
+    for place, (own, due) in enumerate(pairwise(entries)):
+        if own.role is Role.INVOICE_TOTAL and due.role is Role.DUE and due.amount != own.amount:
+            for start in range(place - 1, max(place - 4, -1), -1):
+                run = entries[start:place]
+                moved = add(-abs(entry.amount) if entry.role is Role.PAYMENT else entry.amount for entry in run)
+                if moved == due.amount - own.amount:
+                    for entry in filter(_may_be_sum, run):
+                        entry.role = Role.BALANCE
 
 
 def _with_and_without_strays(entries: list[Entry]) -> Iterator[list[Entry]]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from recon.domain.invoice import TAX
 from recon.domain.page import Word
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, names_a_charge, role_of
+from recon.reading.vocabulary import UNKNOWN, Role, kind_of, meanings_of, names_a_charge, role_of
 
 OF_MONEY = frozenset({"amount", "total", "subtotal", "grand", "net", "gross", "price", "billed", "due", "balance"})
 
@@ -154,7 +155,7 @@ def is_box(columns: tuple[Cell, ...]) -> bool:
             or column.says == {"due"}
             for column in columns
         )
-        and not any(names_a_charge(column.text) and "tax" not in column.says for column in columns)
+        and not any(kind_of(column.text) not in (None, TAX) for column in columns)
     )
 
 

@@ -52,7 +52,11 @@ def _role_of(label: str) -> Role:
         return Role.CHARGE
     if "tax" in says and (role := _with_tax(says, label)):
         return role
-    if names_a_charge(label) and "invoice" not in says and not ({"due", "total"} <= says and kind_of(label) in (None, LINEHAUL)):
+    if (
+        names_a_charge(label)
+        and "invoice" not in says
+        and not ({"due", "total"} <= says and kind_of(label) in (None, LINEHAUL))
+    ):
         if says & _SUMS and says & {"excluding", "including", "subtotal", "shipment"}:
             return Role.SUBTOTAL
         return Role.CHARGE_OR_SUM if says & _SUMS or "net" in says else Role.CHARGE
