@@ -54,7 +54,7 @@ class Settler:
             batch_id=file.batch_id, file_id=file.id, position=file.invoices_done, key="",
             reading=readings.attempts_json(attempts),
         )  # fmt: skip
-        file.invoices_done += 1
+        files.count_invoice(db, file)
         changes: list[Change] = []
         self.follow_on(db, row, self._settle(db, row, invoice, history, changes), changes)
         return row, changes

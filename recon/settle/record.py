@@ -11,6 +11,7 @@ from recon.settle.corrections import inherit_dispute, retire
 from recon.settle.outcome import Change, write_decision
 from recon.settle.repeats import Repeats
 from recon.store import Session, claim, decisions, disputes, ledger, readings
+from recon.store.prepared import save
 from recon.store.tables import InvoiceRow, now
 
 
@@ -73,8 +74,7 @@ def _write(db: Session, gate: Gate, row: InvoiceRow, decision: Decision) -> None
     contract = gate.contract(row)
     if contract and contract.dispute_days:
         row.claim_by = (row.invoice_date or row.created_at.date()) + timedelta(days=contract.dispute_days)
-    db.add(row)
-    db.flush()
+    save(db, row)
     readings.add_charges(db, row, decision.invoice.charges, decision.kinds)
 
 

@@ -8,14 +8,15 @@ from sqlmodel import Session, col
 from recon.domain.problems import ReconError
 from recon.store import presence
 from recon.store.errors import StoreError
+from recon.store.prepared import Prepared
 from recon.store.tables import ClaimRow, now
 
 HEARTBEAT_SECONDS: float = 5
 STALE_SECONDS: float = 30
 RETIRED = -1  # the epoch of a store that was moved, for the processes that still have it open
 
-_LOCK = select(col(ClaimRow.epoch)).with_for_update()
-_NEXT_PLACE = update(ClaimRow).values(last_place=ClaimRow.last_place + 1).returning(col(ClaimRow.last_place))
+_LOCK = Prepared(select(col(ClaimRow.epoch)).with_for_update())
+_NEXT_PLACE = Prepared(update(ClaimRow).values(last_place=ClaimRow.last_place + 1).returning(col(ClaimRow.last_place)))
 _BEAT = update(ClaimRow).values(heartbeat=bindparam("at"))
 
 
@@ -30,7 +31,7 @@ def lock(db: Session, epoch: int | None) -> None:
         db.rollback()
         return db.connection()
 
-    current = presence.past_the_frozen(lambda: db.connection().scalar(_LOCK), start_over, STALE_SECONDS)
+    [(current,)] = presence.past_the_frozen(lambda: _LOCK.run(db), start_over, STALE_SECONDS)
     if current == RETIRED:
         raise StoreError("The store was moved to PostgreSQL. Start recon again with `database` (or RECON_DATABASE).")
     if epoch is not None and epoch != current:
@@ -67,7 +68,7 @@ def release(db: Session) -> None:
 
 
 def next_place(db: Session) -> int:
-    return db.connection().execute(_NEXT_PLACE).scalar_one()
+    return int(_NEXT_PLACE.run(db)[0][0])
 
 
 def _clock(db: Session) -> datetime:

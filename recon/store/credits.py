@@ -1,23 +1,24 @@
 """Credits, and the disputes that they may answer."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, or_, text
+from sqlalchemy import or_, text
 from sqlmodel import Session, col, select
 
 from recon.domain.decision import Reason, Status
 from recon.domain.dispute import State
 from recon.store.money_tables import CreditRow, MatchRow
+from recon.store.prepared import Prepared, one_of
 from recon.store.tables import BillingRow, ChargeRow, DisputeRow, InvoiceRow
 
-_AT_A_TIME = 5000  # databases limit a statement's parameters
-_SOUGHT: Any = bindparam("sought", expanding=True)
-_WAITING = select(CreditRow).where(
-    or_(*(col(each).in_(_SOUGHT) for each in (CreditRow.tracking, CreditRow.bol, CreditRow.original_key))),
-    col(CreditRow.matched) < CreditRow.amount,
-    col(CreditRow.ruling).is_(None),
+_WAITING = Prepared(
+    select(CreditRow.id, CreditRow.carrier_id).where(
+        or_(*(one_of(each, "sought") for each in (CreditRow.tracking, CreditRow.bol, CreditRow.original_key))),
+        col(CreditRow.matched) < CreditRow.amount,
+        col(CreditRow.ruling).is_(None),
+    )
 )
 _LIVE = select(DisputeRow).where(DisputeRow.state != State.WITHDRAWN)
 
@@ -33,8 +34,8 @@ def of_invoices(db: Session, rows: Collection[InvoiceRow]) -> Sequence[CreditRow
 
 def waiting(db: Session, carrier_id: str, sought: Collection[str]) -> list[CreditRow]:
     """Those with something left to match that name any of these shipments or invoice numbers."""
-    found = {each.id: each for some in _chunks(sought) for each in db.exec(_WAITING, params={"sought": some})}
-    return [found[pk] for pk in sorted(found) if found[pk].carrier_id == carrier_id]
+    db.flush()
+    return [get(db, pk) for pk, carrier in sorted(_WAITING.run(db, sought=list(sought))) if carrier == carrier_id]
 
 
 def ambiguous(db: Session) -> Sequence[CreditRow]:
@@ -87,8 +88,3 @@ def unsettled_for(db: Session, credit: CreditRow, references: Collection[str]) -
         if unsettled and row.carrier_id in (credit.carrier_id, None) and (row.total is None or row.total > 0):
             return row
     return None
-
-
-def _chunks(values: Collection[str]) -> Iterator[list[str]]:
-    listed = list(values)
-    return (listed[start : start + _AT_A_TIME] for start in range(0, len(listed), _AT_A_TIME))

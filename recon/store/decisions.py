@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
+from recon.store.prepared import Prepared
 from recon.store.tables import ChargeNameRow, DecisionRow, InvoiceRow
 
-_NAMES = select(ChargeNameRow.wording, ChargeNameRow.kind).where(ChargeNameRow.carrier_id == bindparam("carrier"))
+_NAMES = Prepared(
+    select(ChargeNameRow.wording, ChargeNameRow.kind).where(ChargeNameRow.carrier_id == bindparam("carrier"))
+)
 
 
 def about(db: Session, row: InvoiceRow) -> Sequence[DecisionRow]:
@@ -15,7 +18,7 @@ def about(db: Session, row: InvoiceRow) -> Sequence[DecisionRow]:
 
 
 def charge_names(db: Session, carrier_id: str) -> dict[str, str]:
-    return {name.wording: name.kind for name in db.connection().execute(_NAMES, {"carrier": carrier_id})}
+    return dict(_NAMES.run(db, carrier=carrier_id))
 
 
 def name_charge(db: Session, carrier_id: str, wording: str, kind: str) -> None:

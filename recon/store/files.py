@@ -2,18 +2,22 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, text, update
 from sqlalchemy import select as select_columns
+from sqlalchemy.orm.attributes import set_committed_value
 from sqlmodel import Session, col, select
 
+from recon.store.prepared import Prepared, inserting, save
 from recon.store.tables import DocumentRow, FileRow
 
-_KEPT = select(DocumentRow.sha256).where(DocumentRow.sha256 == bindparam("sha256"))
-_KEEP = insert(DocumentRow)
+_KEPT = Prepared(select(DocumentRow.sha256).where(DocumentRow.sha256 == bindparam("sha256")))
+_CONTENT = Prepared(select(DocumentRow.content).where(DocumentRow.sha256 == bindparam("sha256")))
+_COUNT = Prepared(update(FileRow).where(col(FileRow.id) == bindparam("file")).values(invoices_done=bindparam("done")))
 _KNOWN = select_columns(
     col(FileRow.id), col(FileRow.batch_id), col(FileRow.name), col(FileRow.loose), col(FileRow.sha256),
     col(FileRow.stamp), col(FileRow.invoices_done) >= FileRow.invoice_count,
-).order_by(col(FileRow.id))  # fmt: skip
+)  # fmt: skip
+_LOOSE = text("inbox_file.loose")  # word for word as in its partial index
 
 
 class KnownFile(NamedTuple):
@@ -29,11 +33,11 @@ class KnownFile(NamedTuple):
 
 
 def of_batch(db: Session, batch_id: str) -> list[KnownFile]:
-    return [KnownFile(*row) for row in db.connection().execute(_KNOWN.where(col(FileRow.batch_id) == batch_id))]
+    return sorted(map(KnownFile._make, db.connection().execute(_KNOWN.where(col(FileRow.batch_id) == batch_id))))
 
 
 def loose(db: Session) -> list[KnownFile]:
-    return [KnownFile(*row) for row in db.connection().execute(_KNOWN.where(col(FileRow.loose)))]
+    return sorted(map(KnownFile._make, db.connection().execute(_KNOWN.where(_LOOSE))))
 
 
 def get(db: Session, file_id: int) -> FileRow:
@@ -41,11 +45,16 @@ def get(db: Session, file_id: int) -> FileRow:
 
 
 def add(db: Session, file: FileRow, content: bytes | None) -> FileRow:
-    if content is not None and not db.connection().scalar(_KEPT, {"sha256": file.sha256}):
-        db.connection().execute(_KEEP, {"sha256": file.sha256, "content": content})
-    db.add(file)
-    db.flush()
+    if content is not None and not _KEPT.run(db, sha256=file.sha256):
+        inserting(DocumentRow).run(db, sha256=file.sha256, content=content)
+    save(db, file)
     return file
+
+
+def count_invoice(db: Session, file: FileRow) -> None:
+    """One more of its invoices has an outcome."""
+    set_committed_value(file, "invoices_done", file.invoices_done + 1)
+    _COUNT.run(db, file=file.id, done=file.invoices_done)
 
 
 def follow(db: Session, file_id: int, name: str, is_loose: bool, stamp: str) -> None:
@@ -55,4 +64,4 @@ def follow(db: Session, file_id: int, name: str, is_loose: bool, stamp: str) -> 
 
 def content_of(db: Session, file: FileRow) -> bytes | None:
     """None for a file that was too large, or could not be opened."""
-    return db.exec(select(DocumentRow.content).where(DocumentRow.sha256 == file.sha256)).first()
+    return next((content for (content,) in _CONTENT.run(db, sha256=file.sha256)), None)

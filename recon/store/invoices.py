@@ -7,18 +7,16 @@ from sqlalchemy import and_, bindparam, or_, text
 from sqlmodel import Session, col, select
 
 from recon.domain.problems import Refused
+from recon.store.prepared import Prepared
 from recon.store.tables import FileRow, InvoiceRow
 
 # Written out, since a partial index serves only a query that repeats its condition without parameters.
 OPEN_ESCALATION = text("invoice.status = 'escalated' AND invoice.resolution IS NULL AND invoice.replaced_by IS NULL")
 
 _NAMED = select(InvoiceRow).where(or_(*(col(c) == bindparam("key") for c in (InvoiceRow.key, InvoiceRow.first_key))))
-_TAKEN = _NAMED.with_only_columns(col(InvoiceRow.id))
-_NUMBERED = (
-    select(InvoiceRow)
-    .where(or_(*(col(c) == bindparam("number") for c in (InvoiceRow.number_key, InvoiceRow.original_key))))
-    .order_by(col(InvoiceRow.id))
-)
+_TAKEN = Prepared(_NAMED.with_only_columns(col(InvoiceRow.id)))
+_NUMBERS = InvoiceRow.number_key, InvoiceRow.original_key
+_NUMBERED = Prepared(select(InvoiceRow.id).where(or_(*(col(c) == bindparam("number") for c in _NUMBERS))))
 _ORDER_SETTLED = (col(InvoiceRow.place).is_(None), col(InvoiceRow.place), col(InvoiceRow.id))
 
 
@@ -34,12 +32,13 @@ def by_key(db: Session, key: str) -> InvoiceRow:
 
 
 def key_is_taken(db: Session, key: str) -> bool:
-    return db.connection().scalar(_TAKEN, {"key": key}) is not None
+    return bool(_TAKEN.run(db, key=key))
 
 
 def numbered(db: Session, number_key: str) -> Sequence[InvoiceRow]:
     """Every carrier's invoices that have this number, or correct one that has."""
-    return db.exec(_NUMBERED, params={"number": number_key}).all()
+    db.flush()
+    return [get(db, invoice_pk) for (invoice_pk,) in sorted(_NUMBERED.run(db, number=number_key))]
 
 
 def with_contents(db: Session, contents_key: str) -> Sequence[InvoiceRow]:

@@ -1,24 +1,24 @@
 """What settled invoices charged for each shipment: the memory that keeps one from being allowed twice."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, or_, select, update
+from sqlalchemy import delete, or_, select, update
 from sqlmodel import Session, col
 
 from recon.domain.decision import Billing
 from recon.domain.dispute import State
 from recon.domain.money import from_minor, to_minor
 from recon.store import disputes
+from recon.store.prepared import Prepared, inserting, one_of
 from recon.store.tables import BillingRow, InvoiceRow
 
-_AT_A_TIME = 5000  # databases limit a statement's parameters
-_INSERT = insert(BillingRow)
 _BILLINGS = select(BillingRow, col(InvoiceRow.number), col(InvoiceRow.place), col(InvoiceRow.carrier_id)).join(
     InvoiceRow, col(InvoiceRow.id) == BillingRow.invoice_pk
 )
-_SOUGHT: Any = bindparam("references", expanding=True)
-_ABOUT = _BILLINGS.where(or_(col(BillingRow.tracking).in_(_SOUGHT), col(BillingRow.bol).in_(_SOUGHT)))
+_SOUGHT = or_(one_of(BillingRow.tracking, "references"), one_of(BillingRow.bol, "references"))
+_ABOUT = _BILLINGS.where(_SOUGHT)
+_BILLED_BEFORE = Prepared(select(col(BillingRow.invoice_pk)).where(_SOUGHT))
 
 
 def history(db: Session, carrier_id: str, in_place: Sequence[InvoiceRow], references: Collection[str]) -> list[Billing]:
@@ -27,7 +27,7 @@ def history(db: Session, carrier_id: str, in_place: Sequence[InvoiceRow], refere
     One that has a place, its own or that of the invoices it corrects, sees those before it; the later ones are then
     decided again. But a later one that code may no longer change keeps what it alone was allowed.
     """
-    found = list(_about(db, carrier_id, references))
+    found = _about(db, carrier_id, references)
     if not in_place:
         return [_billing(each) for each in found]
     place, own = min(row.place or 0 for row in in_place), {row.id for row in in_place}
@@ -72,7 +72,7 @@ def add(db: Session, row: InvoiceRow, billings: Sequence[Billing]) -> None:
         for position, billing in enumerate(billings)
     ]
     if rows:
-        db.connection().execute(_INSERT, rows)
+        inserting(BillingRow).run_for_each(db, rows)
 
 
 def drop(db: Session, row: InvoiceRow) -> None:
@@ -88,14 +88,13 @@ def references_in(billings: Collection[Billing]) -> set[str]:
     return {reference for billing in billings for reference in (billing.tracking, billing.bol) if reference}
 
 
-def _about(db: Session, carrier_id: str | None, references: Collection[str]) -> Iterator[Any]:
-    sought, found = list(references), {}
-    for start in range(0, len(sought), _AT_A_TIME):
-        for each in db.connection().execute(_ABOUT, {"references": sought[start : start + _AT_A_TIME]}):
-            # The carrier is compared here, or the planner may walk all its invoices instead of the references.
-            if each.carrier_id == carrier_id:
-                found[each.place, each.invoice_pk, each.position] = each
-    return (found[order] for order in sorted(found))
+def _about(db: Session, carrier_id: str | None, references: Collection[str]) -> list[Any]:
+    sought = {"references": list(references)}
+    if not _BILLED_BEFORE.run(db, **sought):  # most shipments are billed once
+        return []
+    # The carrier is compared here, or the planner may walk all its invoices instead of the references.
+    found = (each for each in db.connection().execute(_ABOUT, sought) if each.carrier_id == carrier_id)
+    return sorted(found, key=lambda each: (each.place, each.invoice_pk, each.position))
 
 
 def _is_fixed(db: Session, invoice_pk: int) -> bool:

@@ -2,20 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import astuple
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import delete, insert
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from recon.domain.invoice import Box, Charge, Invoice
 from recon.domain.money import from_minor, to_minor
 from recon.domain.reading import Attempt
 from recon.domain.references import canonical
+from recon.store.prepared import inserting
 from recon.store.tables import ChargeRow, InvoiceRow
 
-_INSERT = insert(ChargeRow)
 _FIGURES = ("weight", "rate", "percent")
 _REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts")
 
@@ -41,7 +40,7 @@ def set_header(row: InvoiceRow, invoice: Invoice) -> None:
 
 
 def attempts_json(attempts: Sequence[Attempt]) -> dict[str, Any]:
-    return {"attempts": [astuple(attempt) for attempt in attempts]}
+    return {"attempts": [[attempt.way, attempt.outcome, attempt.reason] for attempt in attempts]}
 
 
 def attempts_of(row: InvoiceRow) -> list[Attempt]:
@@ -52,7 +51,7 @@ def add_charges(db: Session, row: InvoiceRow, charges: Sequence[Charge], kinds: 
     if charges:
         decided = kinds or [charge.kind for charge in charges]
         rows = [_charge_row(row.id, *each) for each in zip(range(len(charges)), charges, decided, strict=True)]
-        db.connection().execute(_INSERT, rows)
+        inserting(ChargeRow).run_for_each(db, rows)
 
 
 def drop_charges(db: Session, row: InvoiceRow) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, CheckConstraint, Index, LargeBinary, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
+from recon.store.row import Row
+
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -64,7 +66,7 @@ class BatchRow(SQLModel, table=True):
     notes: list[str] = Field(default_factory=list, sa_type=JSON)  # for the report
 
 
-class DocumentRow(SQLModel, table=True):
+class DocumentRow(Row, table=True):
     """Our own copy of a file, so that an outcome can be checked after the inbox is cleared."""
 
     __tablename__ = "document"
@@ -73,7 +75,7 @@ class DocumentRow(SQLModel, table=True):
     content: bytes = Field(sa_type=LargeBinary)
 
 
-class FileRow(SQLModel, table=True):
+class FileRow(Row, table=True):
     __tablename__ = "inbox_file"
     __table_args__ = (
         UniqueConstraint("batch_id", "name", "loose", "sha256", name="one_row_a_file"),
@@ -90,7 +92,7 @@ class FileRow(SQLModel, table=True):
     invoices_done: int = 0
 
 
-class InvoiceRow(SQLModel, table=True):
+class InvoiceRow(Row, table=True):
     """An invoice, or one of its two parts, with its outcome."""
 
     __tablename__ = "invoice"
@@ -166,7 +168,7 @@ class InvoiceRow(SQLModel, table=True):
         return self.key[len(self.batch_id) + 1 :]
 
 
-class ChargeRow(SQLModel, table=True):
+class ChargeRow(Row, table=True):
     __tablename__ = "charge"
 
     invoice_pk: int = Field(foreign_key="invoice.id", primary_key=True)
@@ -179,7 +181,7 @@ class ChargeRow(SQLModel, table=True):
     reading: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the rest of what was read
 
 
-class BillingRow(SQLModel, table=True):
+class BillingRow(Row, table=True):
     """The ledger: what each settled invoice charged for each shipment."""
 
     __tablename__ = "billing"
@@ -196,7 +198,7 @@ class BillingRow(SQLModel, table=True):
     conceded: int = Field(sa_type=BigInteger)
 
 
-class DisputeRow(SQLModel, table=True):
+class DisputeRow(Row, table=True):
     __tablename__ = "dispute"
     __table_args__ = (
         # A key that may have left the machine is never free again.

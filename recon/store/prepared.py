@@ -1,0 +1,102 @@
+"""The dozen statements that run for every invoice.
+
+SQLAlchemy takes several times as long to run a small statement as the database does. So it only writes these, once
+for each kind of database, and they go straight to the driver, inside the session's transaction. Nothing is flushed
+first, and what they select must be text, bytes or whole numbers. Every other query is an ordinary one.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ARRAY, JSON, ClauseElement, ColumnElement, Dialect, Text, bindparam, insert
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import class_mapper, make_transient_to_detached
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+from sqlmodel import Session
+
+from recon.store.row import Row
+
+
+class Prepared:
+    def __init__(self, statement: ClauseElement) -> None:
+        self._statement = statement
+        self._written: dict[str, _Written] = {}
+
+    def run(self, db: Session, **values: Any) -> list[tuple[Any, ...]]:
+        return self.run_for_each(db, [values])
+
+    def run_for_each(self, db: Session, rows: Sequence[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
+        connection = db.connection()
+        dialect = connection.dialect
+        if dialect.name not in self._written:
+            self._written[dialect.name] = _Written(self._statement, dialect)
+        written = self._written[dialect.name]
+        try:
+            cursor = connection.connection.cursor()
+            if len(rows) == 1:
+                cursor.execute(written.sql, written.parameters(rows[0]))
+            else:
+                cursor.executemany(written.sql, [written.parameters(row) for row in rows])
+            return list(cursor.fetchall()) if cursor.description else []
+        except dialect.loaded_dbapi.Error as error:
+            lost = dialect.is_disconnect(error, connection.connection, None)
+            if lost:
+                connection.invalidate(error)
+            raise DBAPIError(written.sql, None, error, connection_invalidated=lost) from error
+
+
+class _Written:
+    """A statement in one database's SQL."""
+
+    def __init__(self, statement: ClauseElement, dialect: Dialect) -> None:
+        compiled = statement.compile(dialect=dialect)
+        assert isinstance(compiled, SQLCompiler)
+        self.sql, self._order = compiled.string, compiled.positiontup
+        binds = {name: bind for bind, name in compiled.bind_names.items()}
+        self._constants = {name: bind.value for name, bind in binds.items() if not bind.required}
+        converters = {name: bind.type.dialect_impl(dialect).bind_processor(dialect) for name, bind in binds.items()}
+        self._converters = [(name, convert) for name, convert in converters.items() if convert]
+
+    def parameters(self, given: Mapping[str, Any]) -> Sequence[Any] | Mapping[str, Any]:
+        values = {**self._constants, **given}
+        for name, convert in self._converters:
+            values[name] = convert(values[name])
+        return values if self._order is None else [values[name] for name in self._order]
+
+
+@cache
+def inserting(table: type[Row]) -> Prepared:
+    """It takes a value for each column but `id`, and returns that."""
+    columns = class_mapper(table).columns
+    statement = insert(table).values({name: bindparam(name) for name in columns.keys() if name != "id"})  # noqa: SIM118
+    return Prepared(statement.returning(columns.id) if "id" in columns else statement)
+
+
+def save(db: Session, row: Any) -> None:
+    """Like `db.add` and `db.flush`, and quicker for a new row."""
+    if row.id is None:
+        db.flush()
+        [(row.id,)] = inserting(type(row)).run_for_each(db, [vars(row)])
+        make_transient_to_detached(row)  # so that the session takes it for one that it has stored
+    db.add(row)
+    db.flush()
+
+
+class _OneOf(FunctionElement[bool]):
+    inherit_cache = True
+
+
+def one_of(column: Any, parameter: str) -> ColumnElement[bool]:
+    """`column IN (...)` for a list of texts. The SQL is the same for any number of them, and there is no limit."""
+    return _OneOf(column, bindparam(parameter, type_=JSON().with_variant(ARRAY(Text), "postgresql")))
+
+
+@compiles(_OneOf)
+def _write_one_of(element: _OneOf, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(each, **options) for each in element.clauses)
+    if compiler.dialect.name == "postgresql":
+        return f"{column} = ANY({texts})"
+    return f"{column} IN (SELECT value FROM json_each({texts}))"
