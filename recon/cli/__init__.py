@@ -5,13 +5,30 @@ import gc
 import os
 import sys
 
-from recon.cli import agent, disputes, export, fix, night, queue, reports, review, schedule, serve, setup, users, watch
+from recon.cli import (
+    agent,
+    cluster,
+    disputes,
+    export,
+    fix,
+    night,
+    queue,
+    reports,
+    review,
+    schedule,
+    serve,
+    setup,
+    upkeep,
+    users,
+    watch,
+)
 from recon.cli.app import app
 from recon.domain.problems import ReconError
 
 __all__ = [
     "agent",
     "app",
+    "cluster",
     "disputes",
     "export",
     "fix",
@@ -23,6 +40,7 @@ __all__ = [
     "schedule",
     "serve",
     "setup",
+    "upkeep",
     "users",
     "watch",
 ]

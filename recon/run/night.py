@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from loguru import logger
 
@@ -21,13 +22,18 @@ from recon.reading.pool import ReaderPool
 from recon.reports.formats import file_report
 from recon.reports.report import Report, report_on
 from recon.run.deadline import next_time
+from recon.run.orders import leave_orders
 from recon.run.turn import our_turn
 from recon.settle import Change, Settler
 from recon.store import Session, Store, agent_layouts, batches, disputes, runs
+from recon.store.errors import StoreError
 from recon.store.tables import RunRow, now
 from recon.telemetry import run_span, span
 from recon.upkeep.retention import prune
 from recon.workspace import Workspace
+
+if TYPE_CHECKING:
+    from recon.run.workers.shared_readers import SharedReaders
 
 FILING_GRACE_SECONDS = 0.7  # for the slower reports of all batches, once the run must stop
 
@@ -43,6 +49,7 @@ class Options:
     adapter: DisputeAdapter | None = None
     progress: Progress = lambda what, done, total: None
     scheduled_night: date | None = None
+    takes_over: int | None = None  # for a worker: the run that died
 
 
 @dataclass
@@ -59,6 +66,10 @@ class Result:
         return next((reason for reason in StopReason if reason in reasons), StopReason.VERIFIED)
 
 
+def cores() -> int:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+
+
 class Night(ExitStack):
     def __init__(self, workspace: Workspace, store: Store, settler: Settler, options: Options, result: Result) -> None:
         super().__init__()
@@ -71,18 +82,22 @@ class Night(ExitStack):
 
     @property
     def workers(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.options.workers or cores or 1
+        return self.options.workers or cores()
 
     def hints(self) -> Hints:
         with self.store.reading() as db:
             return self.settler.evidence.hints(agent_layouts.definitions(db))
 
     @cached_property
-    def readers(self) -> ReaderPool:
-        return self.enter_context(
-            ReaderPool(self.hints(), self.workers, self.workspace.settings.reading.seconds_per_file)
-        )
+    def readers(self) -> "ReaderPool | SharedReaders":
+        hints, seconds = self.hints(), self.workspace.settings.reading.seconds_per_file
+        own = self.enter_context(ReaderPool(hints, self.workers, seconds))
+        if not self.workspace.database or self.options.dry_run:
+            return own
+        from recon.run.workers.briefing import Briefing
+        from recon.run.workers.shared_readers import SharedReaders
+
+        return SharedReaders(self.workspace.database, Briefing.of(hints, self.settler.evidence, seconds), own)
 
     def note(self, db: Session, changes: Sequence[Change]) -> None:
         """Call it in the transaction that made them, so that their batches are verified and reported again."""
@@ -157,22 +172,28 @@ class Night(ExitStack):
             self.result.warnings.append(Problem("data/reports", None, cause, "`recon report` shows it.", False))
 
 
-def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callable[[Night], None]) -> Result:
-    """Do the work, deliver the disputes, and verify each batch that was touched."""
+def work_a_night(
+    workspace: Workspace, kind: str, options: Options, work: Callable[[Night], None], only: str | None = None
+) -> Result:
+    """Do the work, deliver the disputes, and verify each batch that was touched. `only` is the batch asked for."""
     stop, result, began = options.stop, Result(), now()
     stop.deadline = stop.deadline or next_time(workspace.settings.budget.deadline, workspace.settings.zone, now())
     with ExitStack() as stack:
         shared = stack.enter_context(Store.open(workspace, create=not options.dry_run))
         if not options.dry_run:  # once the turn is given up, so that a slow channel keeps no other run waiting
             stack.callback(lambda: stop.interrupted or watch.send(shared, workspace.settings))
-        store = stack.enter_context(our_turn(shared, stop, dry_run=options.dry_run))
+        store = stack.enter_context(our_turn(shared, stop, dry_run=options.dry_run, patient=not options.takes_over))
         if store is None:
             return Result(halt=stop.reason)
         if options.scheduled_night:
             with store.reading() as db:
                 if runs.night_is_done(db, options.scheduled_night):  # by another scheduler, while we waited
                     return result
-        stack.enter_context(_on_record(store, kind, options, result))
+        if options.takes_over:
+            with store.reading() as db:
+                if options.takes_over not in {run.id for run in runs.owed(db)}:  # another was quicker
+                    return result
+        stack.enter_context(_on_record(store, kind, only, options, result))
         stack.enter_context(run_span(kind=kind))
         settler = stack.enter_context(Settler.open(workspace, options.adapter, keep_index=not options.dry_run))
         settler.evidence.check()
@@ -198,20 +219,26 @@ def work_a_night(workspace: Workspace, kind: str, options: Options, work: Callab
 
 
 @contextmanager
-def _on_record(store: Store, kind: str, options: Options, result: Result) -> Iterator[None]:
+def _on_record(store: Store, kind: str, only: str | None, options: Options, result: Result) -> Iterator[None]:
     assert options.stop.deadline
     run = RunRow(kind=kind, night=options.scheduled_night, deadline=options.stop.deadline)
     with store.writing() as db:
+        if store.is_shared and kind != "rerun" and options.adapter is None:  # no worker has the caller's adapter
+            leave_orders(db, run, only, options.takes_over)
         db.add(run)
     try:
         yield
     except Exception as error:
         run.error = str(error) if isinstance(error, ReconError) else f"{type(error).__name__}: {error}"
         run.ended_at = now()
+        if not (options.takes_over or isinstance(error, StoreError)):  # else another machine may fare better
+            run.takeovers_left = 0
         with suppress(ReconError), store.writing() as db:  # the store may be what failed
             db.add(run)
         raise
     run.ended_at, run.stop_reason = now(), result.stop_reason
+    if not (options.takes_over and options.stop.interrupted):  # whoever stops a worker doesn't mean the night
+        run.takeovers_left = 0
     run.batch_ids = [report.batch_id for report in result.reports]
     with store.writing() as db:
         db.add(run)

@@ -38,7 +38,7 @@ def run(
                 night.finished.add(walk.batch_id)
         night.call_agent(batch_id)
 
-    return work_a_night(workspace, "history" if history else "run", options or Options(), work)
+    return work_a_night(workspace, "history" if history else "run", options or Options(), work, batch_id)
 
 
 def _begin(db: Session, walk: Walk, history: bool) -> None:

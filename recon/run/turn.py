@@ -13,8 +13,8 @@ from recon.store.engine import StoreBusy, StoreError
 
 
 @contextmanager
-def our_turn(store: Store, stop: Stop, *, dry_run: bool) -> Iterator[Store | None]:
-    """The store to write to, or None if the run had to stop before its turn came."""
+def our_turn(store: Store, stop: Stop, *, dry_run: bool, patient: bool = True) -> Iterator[Store | None]:
+    """The store to write to, or None if the run had to stop before its turn came, or would not wait for it."""
     told = False
     while True:
         with ExitStack() as stack:
@@ -30,10 +30,10 @@ def our_turn(store: Store, stop: Stop, *, dry_run: bool) -> Iterator[Store | Non
                     stack.enter_context(_alive(ours))
                 yield ours
                 return
-        if not told:
+        if patient and not told:
             logger.warning("Another run is at work ({}). Waiting for it to end.", holder)
             told = True
-        if not stop.pause(0.5):
+        if not (patient and stop.pause(0.5)):
             yield None
             return
 

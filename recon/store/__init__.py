@@ -67,6 +67,11 @@ class Store:
         except DBAPIError as error:
             raise explained(self.engine, error) from error
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines can reach it."""
+        return self.engine.dialect.name == "postgresql"
+
     def fenced(self, epoch: int) -> "Store":
         return replace(self, epoch=epoch)
 

@@ -21,21 +21,24 @@ def revisions() -> list[str]:
 
 
 def bring_up_to_date(engine: Engine) -> None:
-    known = revisions()
     with engine.connect() as connection:
         current = revision_of(connection)
-    if current == known[-1]:
+    if current == revisions()[-1]:
         return
-    if current is not None and MOVING in current:
-        raise StoreError(f"The store's move to {current.partition(MOVING)[2]} was cut short. Run `recon move-store`.")
-    if current is not None and is_moved(current):
-        raise StoreError(f"The store was moved to {current.partition(MOVED)[2]}. Set `database` (or RECON_DATABASE).")
-    if current is not None and current not in known:
-        raise StoreError(f"The store was written by a later release of recon (format {current}). Upgrade recon.")
+    check_known(current)
     with engine.connect().execution_options(writes=True) as connection:
         wait_for_other_migrations(connection)
         upgrade(connection)
         connection.commit()
+
+
+def check_known(current: str | None) -> None:
+    if current is not None and MOVING in current:
+        raise StoreError(f"The store's move to {current.partition(MOVING)[2]} was cut short. Run `recon move-store`.")
+    if current is not None and is_moved(current):
+        raise StoreError(f"The store was moved to {current.partition(MOVED)[2]}. Set `database` (or RECON_DATABASE).")
+    if current is not None and current not in revisions():
+        raise StoreError(f"The store was written by a later release of recon (format {current}). Upgrade recon.")
 
 
 def wait_for_other_migrations(connection: Connection) -> None:

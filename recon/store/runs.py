@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from sqlmodel import Session, col, select
 
 from recon.domain.stop import StopReason
-from recon.store.tables import RunRow
+from recon.store.tables import RunRow, now
 
 _NEWEST_FIRST = select(RunRow).order_by(col(RunRow.id).desc()).limit(1)
 _RAN_ITS_COURSE = col(RunRow.stop_reason).is_not(None) & (col(RunRow.stop_reason) != StopReason.INTERRUPTED.value)
@@ -22,6 +22,12 @@ def latest_whole(db: Session) -> RunRow | None:
 
 def latest_scheduled(db: Session) -> RunRow | None:
     return db.exec(_NEWEST_FIRST.where(col(RunRow.night).is_not(None))).first()
+
+
+def owed(db: Session) -> list[RunRow]:
+    """The runs that have not come to their end, and still have time: the one under way, and any that died."""
+    query = select(RunRow).where(RunRow.takeovers_left > 0, RunRow.deadline > now())
+    return list(db.exec(query.order_by(col(RunRow.id))))
 
 
 def night_is_done(db: Session, night: date) -> bool:

@@ -41,6 +41,8 @@ class RunRow(SQLModel, table=True):
     stop_reason: str | None = None
     error: str | None = None
     batch_ids: list[str] = Field(default_factory=list, sa_type=JSON)
+    orders: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # what a worker needs to finish it
+    takeovers_left: int = 0  # above 0, a worker is to finish it once nobody holds the claim
 
 
 class BatchRow(SQLModel, table=True):

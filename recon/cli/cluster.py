@@ -1,0 +1,31 @@
+"""recon worker, recon move-store."""
+
+import sys
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.cli.night import Workers
+from recon.domain.stop import Stop
+
+
+@app.command()
+def worker(context: typer.Context, workers: Workers = None, workspace: Folder = None) -> None:
+    """Read for runs on other machines, and finish a night whose runner died. Needs PostgreSQL."""
+    from recon.run.signals import stopping_on_signals
+
+    stop = Stop()
+    with stopping_on_signals(stop):
+        from recon.run.workers.service import serve
+
+        serve(open_workspace(context, workspace), workers, stop, lambda news: print(news, file=sys.stderr, flush=True))
+
+
+@app.command()
+def move_store(context: typer.Context, workspace: Folder = None) -> None:
+    """Move the SQLite store into the empty PostgreSQL database that the settings name."""
+    from recon.store.moving import move_to_postgres
+
+    moved = move_to_postgres(open_workspace(context, workspace))
+    print(f"Moved {moved.invoices:,} invoices and {moved.disputes:,} disputes to {moved.place}.")
+    print("The counts and sums of every table agree. recon refuses checkpoints/recon.sqlite3 from now on.")

@@ -1,0 +1,90 @@
+"""`recon worker`: reads for whichever run is under way, and finishes a night whose runner died or froze."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import closing
+
+from loguru import logger
+
+from recon.domain.problems import ReconError
+from recon.domain.stop import Stop
+from recon.run import nightly, orders
+from recon.run.night import Options, cores
+from recon.store import Store, claim, runs
+from recon.store.tables import RunRow
+from recon.workspace import Workspace
+
+LOOK_SECONDS: float = 2
+AFTER_FAILURE_SECONDS: float = 30  # which leaves the next try to another worker
+_GOODBYE_SECONDS = 10
+
+
+def serve(workspace: Workspace, readers: int | None, stop: Stop, say: Callable[[str], None]) -> None:
+    """Until the stop is due. Once it has started, no trouble with the database or the workspace ends it."""
+    if not workspace.database:
+        raise ReconError(
+            "Workers share a PostgreSQL database: set `database` in data/recon.toml, or RECON_DATABASE. "
+            "On one machine, `recon run` reads on every core already."
+        )
+    with Store.open(workspace) as store:
+        from recon.run.workers.jobs import take_jobs
+        from recon.run.workers.slots import Slots
+        from recon.store.parcels import Parcels
+
+        with closing(Parcels(workspace.database)) as parcels:
+            parcels.install()
+        if workspace.settings.agent.enabled and not os.environ.get("RECON_AGENT_KEY"):
+            logger.warning("Set the same RECON_AGENT_KEY on every machine, or none can read another's conversations.")
+        readers, closing_down = readers or cores(), threading.Event()
+        arguments = workspace.database, Slots(workspace.root, workspace.database, closing_down), readers, closing_down
+        reading = threading.Thread(target=take_jobs, args=arguments, name="jobs", daemon=True)
+        reading.start()
+        say(f"The worker is ready, and reads up to {readers} {'file' if readers == 1 else 'files'} at a time.")
+        try:
+            _Watch(workspace, store, stop, say).keep(readers)
+        finally:
+            closing_down.set()
+            reading.join(_GOODBYE_SECONDS)
+
+
+class _Watch:
+    def __init__(self, workspace: Workspace, store: Store, stop: Stop, say: Callable[[str], None]) -> None:
+        self._root, self._store, self._stop, self._say, self._said = workspace.root, store, stop, say, ""
+
+    def keep(self, readers: int) -> None:
+        failed = False
+        while self._stop.pause(AFTER_FAILURE_SECONDS if failed else LOOK_SECONDS):
+            run, failed = None, False
+            try:
+                if run := self._abandoned():
+                    self._finish(run, readers)
+            except (ReconError, OSError) as error:
+                self._tell(str(error))
+                failed = run is not None and not isinstance(error, claim.ClaimLost)
+            except Exception:
+                logger.exception("The worker met a fault, and goes on.")
+                failed = True
+
+    def _abandoned(self) -> RunRow | None:
+        with self._store.reading() as db:
+            return next(iter(runs.owed(db)), None) if claim.holder(db) is None else None
+
+    def _finish(self, run: RunRow, readers: int) -> None:
+        if lacking := orders.secrets_lacking(run):
+            raise ReconError(f"Run {run.id} was cut short, but this worker lacks {', '.join(lacking)} to finish it.")
+        workspace = Workspace.open(self._root)
+        options = Options(self._stop, workers=readers, scheduled_night=run.night, takes_over=run.id)
+        self._stop.deadline = run.deadline
+        try:
+            result = nightly.run(workspace, orders.batch_of(run), options, history=run.kind == "history")
+        finally:
+            self._stop.deadline = None
+        if result.reports:
+            self._tell(f"Took over from run {run.id}, and ended as {result.stop_reason}.")
+
+    def _tell(self, news: str) -> None:
+        if news != self._said:
+            self._said = news
+            logger.info("{}", news)
+            self._say(news)
