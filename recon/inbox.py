@@ -14,6 +14,9 @@ from recon.reading.limits import MAX_FILE_BYTES, too_large
 from recon.store.files import KnownFile
 from recon.text.litter import is_litter
 
+# Not an invoice. Notepad adds the second suffix unasked.
+MANIFESTS = ("manifest.toml", "manifest.toml.txt")
+
 
 class Entry(NamedTuple):
     name: str  # from its batch's folder
@@ -36,11 +39,12 @@ class Content(NamedTuple):
 class Listing:
     entries: list[Entry] = field(default_factory=list)
     folders: dict[str, int] = field(default_factory=dict)  # each one's modification time, by its path from the batch's
+    manifests: list[Entry] = field(default_factory=list)
 
     @property
     def digest(self) -> str:
         digest = hashlib.sha256()
-        for entry in self.entries:
+        for entry in (*self.entries, *self.manifests):
             digest.update(f"{entry.name}\0{entry.stamp}\0".encode())
         return digest.hexdigest()
 
@@ -84,6 +88,8 @@ class Inbox:
         for each in self._scan(folder):
             if each.is_dir():
                 self._walk(Path(each.path), f"{prefix}{_name(each)}/", listing, around | {real})
+            elif not prefix and each.name.lower() in MANIFESTS:
+                listing.manifests.append(Entry(each.name, each.path, _stamp(each.path)))
             elif each.is_file() or each.is_symlink():
                 listing.entries.append(Entry(prefix + _name(each), each.path, _stamp(each.path)))
 

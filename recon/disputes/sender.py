@@ -21,13 +21,14 @@ from recon.domain.dispute import Attachment, Dispute, State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
 from recon.domain.stop import Stop
-from recon.store import Session, Store, disputes, files, invoices
+from recon.store import Session, Store, disputes, files, invoices, upkeep
 from recon.store.tables import DisputeRow, InvoiceRow, now
 from recon.telemetry import span
 
 SEND_SECONDS: float = 15
 PAUSES: tuple[float, ...] = (0, 0.2, 0.6)  # before each try
 STRIKES = 3  # disputes in a row that a channel fails, before the run leaves it alone
+_MAYBE_SENT = "The store was put back to {:%Y-%m-%d %H:%M} UTC, and this dispute may have gone out since then."
 _UNSURE = (State.SENDING, State.UNKNOWN)
 
 
@@ -70,6 +71,10 @@ class Sender:
         with self.store.writing() as db:
             dispute = disputes.get(db, seen.id)
             if dispute.state != State.QUEUED:
+                return dispute
+            if restore := upkeep.doubting(db, dispute):  # it is looked up next, and sent only on a person's word
+                dispute.state, dispute.attempted, dispute.sends, dispute.needs_person = State.UNKNOWN, True, 1, True
+                dispute.problem = _MAYBE_SENT.format(restore.backed_up_at)
                 return dispute
             row = invoices.get(db, dispute.invoice_pk)
             try:
@@ -117,16 +122,16 @@ class Sender:
         except DeliveryError as error:
             if wait > 0 or not isinstance(error, OutcomeUnknown) or not error.answered:
                 self._strikes[_route(dispute)] = STRIKES
-            still_sending = dispute.state == State.SENDING and wait > 0
-            return dispute if still_sending else self._record(dispute, state=State.UNKNOWN, problem=str(error))
+            as_it_is = dispute.needs_person or (dispute.state == State.SENDING and wait > 0)
+            return dispute if as_it_is else self._record(dispute, state=State.UNKNOWN, problem=str(error))
 
         if held is not None and held.amount not in (None, from_minor(dispute.amount)):
             return self._ask_a_person(dispute, f"The carrier holds this key with another amount, {held.amount}.")
         if held is not None:
             return self._record(dispute, **_submitted(held.reference))
-        if wait <= 0:
+        if wait <= 0 and not dispute.needs_person:
             return self._record(dispute, state=State.QUEUED)
-        if patient and self.stop.pause(wait):
+        if patient and wait > 0 and self.stop.pause(wait):
             return self._find_out(dispute, patient=False)
         return dispute
 

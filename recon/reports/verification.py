@@ -7,7 +7,8 @@ from typing import Any
 
 from recon.domain.decision import Status
 from recon.domain.money import from_minor, pretty, to_minor
-from recon.inbox import Inbox, compare, loose_by_batch
+from recon.inbox import Inbox, Listing, compare, loose_by_batch
+from recon.reports.manifest import check_manifest
 from recon.reports.totals import Totals
 from recon.store import Session, files, summaries
 from recon.store.tables import BatchRow
@@ -25,7 +26,9 @@ class Verification:
 
 
 def verify(db: Session, workspace: Workspace, batch: BatchRow, totals: Sequence[Totals]) -> Verification:
-    remaining = _remaining(db, Inbox(workspace.inbox), batch)
+    listing = _listing(db, Inbox(workspace.inbox), batch)
+    left = compare(listing.entries, files.of_batch(db, batch.id)).remaining
+    remaining = [name for name in left if name not in batch.waiting]
     short = set(summaries.files_short_of_outcomes(db, batch.id)) - {*remaining, *batch.waiting}
     failures = [f"{name}: the store lacks an outcome for one of its invoices." for name in sorted(short)]
 
@@ -52,15 +55,15 @@ def verify(db: Session, workspace: Workspace, batch: BatchRow, totals: Sequence[
         for each in totals
         if to_minor(each.billed) != accounted[each.currency] or each.billed != each.approved + each.disputed + each.held
     ]
+    if not remaining:  # until then, a difference says nothing
+        failures += [failure for each in listing.manifests for failure in check_manifest(db, batch.id, each, totals)]
     return Verification(remaining, failures)
 
 
-def _remaining(db: Session, inbox: Inbox, batch: BatchRow) -> list[str]:
+def _listing(db: Session, inbox: Inbox, batch: BatchRow) -> Listing:
     joined, new = loose_by_batch(inbox.loose(), files.loose(db))
     loose = [*joined.get(batch.id, ()), *(entry for entry in new if entry.name in batch.expected_loose)]
-    listing = inbox.listing(inbox.batches().get(batch.id), loose)
-    remaining = compare(listing.entries, files.of_batch(db, batch.id)).remaining
-    return [name for name in remaining if name not in batch.waiting]
+    return inbox.listing(inbox.batches().get(batch.id), loose)
 
 
 def _failures_of(invoice: Any) -> Iterator[str]:

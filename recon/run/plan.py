@@ -39,7 +39,7 @@ def plan(db: Session, workspace: Workspace, tonight: str, only: str | None) -> l
         listing = inbox.listing(folder, loose.get(name, ()))
         if batch and at_rest and listing.digest == batch.listing:
             continue
-        if listing.entries or batch or only:
+        if listing.entries or listing.manifests or batch or only:
             walks.append(Walk(name, listing))
     return walks
 

@@ -12,19 +12,12 @@ from recon.text.inert import one_line
 
 UNKNOWN = "(unknown)"
 _COUNTS = (
-    "invoices",
-    "completed",
-    "touchless",
-    "disputed",
-    "escalated",
-    "unread",
-    "turns",
-    "tool_calls",
-    "tool_errors",
-)
+    "invoices", "completed", "touchless", "disputed", "escalated", "unread", "turns", "tool_calls", "tool_errors",
+)  # fmt: skip
 _RATES = ("touchless_rate", "dispute_rate", "escalation_rate", "approval_wait_hours")
 _HEADINGS = (
-    "invoices", "touchless", "disputed", "escalated", "USD/invoice", "turns", "tool errors", "approval wait", "recovered",
+    "invoices", "touchless", "disputed", "escalated", "USD/invoice", "turns", "tool errors", "approval wait",
+    "recovered",
 )  # fmt: skip
 
 

@@ -51,7 +51,7 @@ def invoices_paid_for(db: Session, since: datetime) -> dict[str | None, int]:
     """By carrier, how many invoices the model was asked about."""
     query = select(_CARRIER, func.count(distinct(col(CallRow.invoice_pk)))).select_from(CallRow)
     query = query.join(InvoiceRow, col(InvoiceRow.id) == CallRow.invoice_pk).where(col(CallRow.at) >= since)
-    return {carrier: count for carrier, count in db.connection().execute(query.group_by(_CARRIER))}
+    return dict(db.connection().execute(query.group_by(_CARRIER)).all())
 
 
 def conversations(db: Session, edges: Edges) -> Sequence[Any]:

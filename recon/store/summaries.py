@@ -86,6 +86,16 @@ def sums(db: Session, batch_id: str) -> Iterator[Any]:
     return iter(db.connection().execute(query, execution_options={"yield_per": 500}))
 
 
+def count_received(db: Session, batch_id: str) -> tuple[int, int]:
+    """The invoices, and those of them whose money is unknown. A file that a person rejected unread is none."""
+    no_total = col(InvoiceRow.total).is_(None)
+    no_invoice = and_(no_total, func.coalesce(InvoiceRow.resolution, "") == "rejected")
+    unknown = func.count().filter(no_total | col(InvoiceRow.currency).is_(None))
+    query = select(func.count(), unknown).where(col(InvoiceRow.batch_id) == batch_id, col(InvoiceRow.part) == 0)
+    count, unread = db.connection().execute(query.where(~no_invoice)).one()
+    return count, unread
+
+
 def files_short_of_outcomes(db: Session, batch_id: str) -> Sequence[str]:
     outcomes = select(func.count()).where(col(InvoiceRow.file_id) == FileRow.id, col(InvoiceRow.part) == 0)
     query = select(col(FileRow.name)).where(col(FileRow.batch_id) == batch_id)

@@ -1,0 +1,63 @@
+"""recon backup, recon restore."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recon.cli.app import Folder, app, open_workspace
+from recon.domain.problems import Refused
+
+_WHAT_NEXT = """\
+It doesn't know what has gone out since, so it sends no dispute by itself and makes no export. Next:
+  1. recon run      meets the later invoices again, and looks their disputes up
+  2. recon queue    shows the disputes on which a person must say whether they went out
+  3. recon restore --release --by NAME --last-export NUMBER"""
+
+
+@app.command()
+def backup(
+    context: typer.Context,
+    to: Annotated[Path | None, typer.Argument(metavar="[TO]", help="A folder or a .zip. Default: backups/.")] = None,
+    workspace: Folder = None,
+) -> None:
+    """Take a consistent copy of the store, even while a run writes to it."""
+    from recon.upkeep.backup import back_up
+
+    opened = open_workspace(context, workspace, logs=False)
+    print(back_up(opened, to or opened.root / "backups"))
+
+
+@app.command()
+def restore(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Made by `recon backup`.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Set aside the store that is there.")] = False,
+    in_place: Annotated[bool, typer.Option("--in-place", help="You put an older store back yourself.")] = False,
+    release: Annotated[bool, typer.Option("--release", help="It has caught up: send and export again.")] = False,
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who releases it.")] = "",
+    last_export: Annotated[
+        int | None, typer.Option(min=0, metavar="NUMBER", help="The last that accounts payable got; 0 for none.")
+    ] = None,
+    workspace: Folder = None,
+) -> None:
+    """Put a backup back, without sending or paying anything twice."""
+    from recon.upkeep import restore as restoring
+
+    if [file is not None, in_place, release].count(True) != 1:
+        raise Refused("Give one of FILE, --in-place and --release.")
+    opened = open_workspace(context, workspace)
+    if release:
+        if last_export is None:
+            raise Refused("Add --last-export with the number of the last export that accounts payable got, or 0.")
+        restoring.release(opened, by, last_export)
+        print("Released. New disputes go out as usual, and exports can be made.")
+    elif file:
+        restored = restoring.restore(opened, file, replacing=replace)
+        print(f"The store is as it was on {restored.made_at.astimezone(opened.settings.zone):%Y-%m-%d at %H:%M}.")
+        if restored.set_aside:
+            print(f"What it replaced is in {restored.set_aside}.")
+        print(_WHAT_NEXT)
+    else:
+        restoring.put_on_guard(opened)
+        print(f"The store is marked as restored.\n{_WHAT_NEXT}")

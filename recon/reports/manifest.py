@@ -1,0 +1,77 @@
+"""A batch's optional manifest: the count and the control totals that its sender vouches for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from recon.domain.money import ZERO, is_money, pretty
+from recon.domain.problems import BadInput
+from recon.inbox import Entry
+from recon.reports.totals import Totals
+from recon.settings.section import Section
+from recon.store import Session, summaries
+from recon.text.numbers import parse_number
+from recon.text.toml import load_toml
+
+
+def _amount(value: object) -> Decimal:
+    """A bare number, or one in quotes as people write it."""
+    amount = parse_number(value) if isinstance(value, str) else value
+    if isinstance(amount, bool) or not isinstance(amount, int | Decimal) or not is_money(Decimal(amount)):
+        raise ValueError("write an amount with at most two decimals, such as 1234.50")
+    if isinstance(value, Decimal) and value.as_tuple().exponent == -3:
+        raise ValueError(f"{value} could mean thousands; write it with two decimals, and no thousands mark")
+    return Decimal(amount)
+
+
+class Manifest(Section):
+    invoices: int | None = Field(None, ge=0, strict=True)
+    totals: dict[str, Annotated[Decimal, BeforeValidator(_amount)]] | None = None
+
+    @field_validator("invoices", mode="before")
+    @classmethod
+    def _in_quotes_too(cls, count: object) -> object:
+        return int(count) if isinstance(count, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", count) else count
+
+    @field_validator("totals")
+    @classmethod
+    def _by_currency(cls, totals: dict[str, Decimal]) -> dict[str, Decimal]:
+        by_code = {name.upper(): amount for name, amount in totals.items()}
+        if len(by_code) < len(totals) or not all(re.fullmatch("[A-Z]{3}", code) for code in by_code):
+            raise ValueError("name each currency once by its code, as in USD = 1234.50, and put `invoices` above it")
+        return by_code
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.invoices is None and self.totals is None:
+            raise ValueError("it states nothing: add `invoices = ...`, or [totals] with a line for each currency")
+        return self
+
+
+def check_manifest(db: Session, batch_id: str, entry: Entry, totals: Sequence[Totals]) -> Iterator[str]:
+    """The ways in which the batch differs from it. One that can't be read is a failure too."""
+    try:
+        manifest = load_toml(Path(entry.path), Manifest, f"data/inbox/{batch_id}/{entry.name}")[0]
+    except BadInput as bad:
+        yield from map(str, bad.problems)
+        return
+    count, unread = summaries.count_received(db, batch_id)
+    if manifest.invoices not in (None, count):
+        yield f"{entry.name}: it counts {manifest.invoices:,} invoices, but the batch has {count:,}."
+    if manifest.totals is None:
+        return
+    billed = {each.currency: each.billed for each in totals}
+    hint = f" Invoices with no total or currency yet, which a person must read: {unread:,}." if unread else ""
+    for currency in sorted({*manifest.totals, *filter(None, billed)}):
+        stated, found = manifest.totals.get(currency, ZERO), billed.get(currency, ZERO)
+        if stated != found:
+            yield (
+                f"{entry.name}: its control total is {pretty(stated, currency)}, but the batch's invoices come to "
+                f"{pretty(found)}, which is {pretty(abs(found - stated))} {'more' if found > stated else 'less'}.{hint}"
+            )
+    if billed.get(None) and all(manifest.totals.get(code, ZERO) == billed[code] for code in filter(None, billed)):
+        yield f"{entry.name}: it doesn't cover the {pretty(billed[None])} billed in no known currency.{hint}"

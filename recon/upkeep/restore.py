@@ -1,0 +1,142 @@
+"""`recon restore`. An older store has forgotten what went out since, so it sends and pays nothing on its own word.
+
+Until a person releases it, exports are refused, and each dispute is looked up and then left to a person.
+"""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from recon.agent.sealing import KEY_FILE
+from recon.domain.problems import ReconError, Refused
+from recon.inbox import Inbox
+from recon.payments.receipts import recall_exports
+from recon.store import Session, Store, batches, copies, exports, runs, upkeep
+from recon.store.engine import sqlite_path
+from recon.store.tables import now
+from recon.text.files import sync_folder
+from recon.text.inert import one_line
+from recon.text.private import make_private
+from recon.upkeep.backup import ABOUT, RECEIPTS, About, store_member
+from recon.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    made_at: datetime
+    set_aside: Path | None  # where the store and the key that it replaced are now
+
+
+def restore(workspace: Workspace, backup: Path, *, replacing: bool = False) -> Restored:
+    """All of the backup is read and checked before anything in the workspace changes."""
+    make_private(workspace.checkpoints)
+    with TemporaryDirectory(prefix=".restore-", dir=workspace.checkpoints) as scratch:
+        staged = replace(workspace, root=Path(scratch))
+        about, receipts = _unpack(backup, staged.checkpoints, store_member(workspace))
+        if workspace.database:
+            copies.copy_into_postgres(workspace.database, staged.checkpoints / about.store)
+            put_on_guard(workspace, about.made_at)
+        else:
+            _check_replaceable(sqlite_path(workspace), replacing)
+            put_on_guard(staged, about.made_at)  # first, so that no crash can leave it in place unguarded
+        workspace.receipts.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in receipts:  # any that are newer than the backup stay
+            (workspace.receipts / name).touch(mode=0o600)
+        names = [KEY_FILE] if workspace.database else [KEY_FILE, about.store]
+        return Restored(about.made_at, _put_in_place(staged.checkpoints, workspace.checkpoints, names))
+
+
+def put_on_guard(workspace: Workspace, backed_up_at: datetime | None = None) -> None:
+    """Also for a store that was put back by other means."""
+    with Store.open(workspace) as store, store.writing() as db:
+        last = runs.latest(db)
+        upkeep.mark_restored(db, backed_up_at or (last.started_at if last else now()))
+
+
+def release(workspace: Workspace, by: str, last_export: int) -> None:
+    """A person's word that the store has caught up. `last_export` is the last that accounts payable received."""
+    if not one_line(by):
+        raise Refused("A release needs the name of the person who makes it.")
+    with Store.open(workspace, create=False) as store:
+        with store.reading() as db:
+            restored, run = upkeep.unreleased_restore(db), runs.latest_whole(db)
+            if restored is None:
+                raise Refused("No restore waits to be released.")
+            halted = any(batch.halt for batch in batches.every(db))
+            if run is None or run.started_at < restored.at or halted or _batches_unseen(db, workspace):
+                raise Refused("Let `recon run` finish first, so that the store meets again all that came since.")
+        recall_exports(store, workspace)
+        with store.writing() as db:
+            if (known := exports.last_number(db)) < last_export:
+                raise Refused(
+                    f"The store and data/exports/.receipts/ know only of exports up to {known}. Put that folder back "
+                    f"if you can. If it is lost, release with --last-export {known}: the next export then repeats "
+                    "what the later ones paid, and accounts payable must strike those invoices from it."
+                )
+            restored.released_at, restored.released_by = now(), one_line(by)[:200]
+            db.add(restored)
+
+
+def _batches_unseen(db: Session, workspace: Workspace) -> bool:
+    inbox = Inbox(workspace.inbox)
+    return any(batches.get(db, name) is None and inbox.listing(path).entries for name, path in inbox.batches().items())
+
+
+def _unpack(backup: Path, folder: Path, member: str) -> tuple[About, list[str]]:
+    """Only the members that we know, so no name in the file can reach outside the folder."""
+    folder.mkdir()
+    with _readable(backup), zipfile.ZipFile(backup) as archive:
+        about = About.model_validate_json(archive.read(ABOUT))
+        if about.format != About.model_fields["format"].default:
+            raise Refused(f"{backup} was made by a later release of recon. Upgrade recon.")
+        if about.store != member:
+            mend = "Unset" if about.store == "recon.sqlite3" else "Set"
+            raise Refused(f"{backup} is of another kind of database. {mend} `database` (or RECON_DATABASE).")
+        for name in {member, KEY_FILE} & {member, *archive.namelist()}:
+            (folder / name).touch(mode=0o600)
+            with archive.open(name) as source, (folder / name).open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+        return about, [name for name in json.loads(archive.read(RECEIPTS)) if re.fullmatch(r"[\w-]+", name)]
+
+
+@contextmanager
+def _readable(backup: Path) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+        raise ReconError(f"{backup} is damaged, or is not a backup of recon. Nothing was changed.") from error
+
+
+def _check_replaceable(store: Path, replacing: bool) -> None:
+    if store.exists() and not replacing:
+        raise Refused("This workspace has a store. Add --replace to set it aside and put the backup in its place.")
+    if store.exists() and copies.is_open_elsewhere(store):
+        raise Refused("The store is in use. Stop `recon serve`, `recon schedule` and any run, and restore again.")
+
+
+def _put_in_place(staged: Path, folder: Path, names: list[str]) -> Path | None:
+    """At no moment is there no store, for a run that found none would start afresh."""
+    new = [name for name in names if (staged / name).exists()]
+    journals = [path for name in new for path in folder.glob(f"{name}-*")]
+    old = [folder / name for name in new if (folder / name).exists()]
+    aside = Path(mkdtemp(prefix=f"replaced-{now():%Y%m%d}-", dir=folder)) if old or journals else None
+    if aside:
+        for path in old:
+            shutil.copy(path, aside)
+        for path in journals:  # SQLite would play them into the new store
+            path.replace(aside / path.name)
+    for name in new:
+        (staged / name).replace(folder / name)
+    sync_folder(folder)
+    return aside
