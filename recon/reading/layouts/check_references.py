@@ -28,12 +28,14 @@ def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> I
         return
     for tracking in filter(None, (tracking_number_beside(printout, cell) for cell in cited)):
         yield f"The shipment on line {tracking.line} goes by its tracking number, {bare(tracking)}."
-    printed, overlooked = _printed_alike(printout, marks, charges, cited)
-    for cell in overlooked:
+    names, alike = set(map(_name, cited)), _printed_alike(printout, marks, cited)
+    printed = [cell for cell in alike if _name(cell) in names]
+    others = [cell for cell in alike if _name(cell) not in names and _name(cell) != _name(marks.number)]
+    for cell in _overlooked(others, marks, charges, cited):
         yield f"{bare(cell)} on line {cell.line} stands where the references stand, but is not one of the shipments."
     if len({_name(cell) for cell in printed}) > len({cell.line for cell in printed}):
         yield "Two shipments' references stand on one line, so the lines don't show whose each charge is."
-    elif not _sides_that_fit(printout, marks, charges, printed):
+    elif not _follow_their_references(marks, charges, printed):
         yield "The charges don't follow their references: each belongs to the nearest reference, always on one side."
     yield from _outside_the_shipments(printout, marks, charges, printed)
 
@@ -50,45 +52,48 @@ def owners(references: Sequence[Cell], amounts: Sequence[Cell], side: Side) -> l
     return [references[index] if 0 <= index < len(references) else None for index in nearest]
 
 
-def _printed_alike(
-    printout: Printout, marks: Marks, charges: Sequence[Charge], cited: set[Cell]
-) -> tuple[list[Cell], list[Cell]]:
-    """The numbers that stand as the cited references do: those that are one of them, and those that are not."""
-    lines = [cell.line for cell in (*cited, *(marked.amount for marked in marks.charges))]
+def _printed_alike(printout: Printout, marks: Marks, cited: set[Cell]) -> list[Cell]:
+    """The numbers that stand as the cited references do: in their column, after their label, among the charges."""
+    lines = [cell.line for cell in (*cited, *(marked.amount for marked in marks.charges if marked.reference))]
     first, last = min(lines), max(lines)
     left, right = min(cell.left for cell in cited), max(cell.right for cell in cited)
-    labels, names = {printout.label_before(cell) for cell in cited}, {_name(cell) for cell in cited}
-    shapes = {shape(cell) for cell in cited}
+    labels, shapes = {printout.label_before(cell) for cell in cited}, {shape(cell) for cell in cited}
+    headings = {printout.heading(cell) for cell in cited} - {""}
     taken = {word for cell in cited for word in cell.words}
-    alike = [
-        cell
-        for cell in printout.identifiers
-        if first <= cell.line <= last + 1
-        and cell.overlaps(left, right)
-        and (printout.label_before(cell) in labels or (len(labels) > 1 and shape(cell) in shapes))
-        and (_name(cell) in names or not taken.intersection(cell.words))
-    ]
-    others = [cell for cell in alike if _name(cell) not in names | {_name(marks.number)} and cell.line <= last]
-    # A second number that every shipment has, such as a bill of lading under the tracking number, is no shipment.
-    times = Counter(map(shape, others))
+
+    def is_alike(cell: Cell) -> bool:
+        label, has_shape = printout.label_before(cell), shape(cell) in shapes
+        margin = _DEEPEST_INSIDE if has_shape and (label or printout.heading(cell) in headings) else 0
+        return first - margin <= cell.line <= last + margin and (label in labels or (len(labels) > 1 and has_shape))
+
+    in_column = (cell for cell in printout.identifiers if cell.overlaps(left, right) and taken.isdisjoint(cell.words))
+    return sorted({*cited, *filter(is_alike, in_column)}, key=lambda cell: (cell.line, cell.left))
+
+
+def _overlooked(others: list[Cell], marks: Marks, charges: Sequence[Charge], cited: set[Cell]) -> list[Cell]:
+    """A second number that every shipment has, such as a bill of lading under the tracking number, is no shipment."""
+    shapes, shipments, times = set(map(shape, cited)), len(set(map(_name, cited))), Counter(map(shape, others))
     linehauls = {m.amount.line for m, charge in zip(marks.charges, charges, strict=True) if charge.kind == LINEHAUL}
-    overlooked = [c for c in others if shape(c) in shapes or times[shape(c)] < len(names) or c.line in linehauls]
-    printed = cited | {cell for cell in alike if _name(cell) in names}
-    return sorted(printed, key=lambda cell: (cell.line, cell.left)), overlooked
+    return [c for c in others if shape(c) in shapes or times[shape(c)] < shipments or c.line in linehauls]
 
 
-def _sides_that_fit(printout: Printout, marks: Marks, charges: Sequence[Charge], printed: list[Cell]) -> bool:
+def _follow_their_references(marks: Marks, charges: Sequence[Charge], printed: list[Cell]) -> bool:
+    """Whether the claimed grouping is the only one that the lines and the kinds allow."""
     if len({_name(cell) for cell in printed}) == 1:
         return True
-    owned = [(marked, charge) for marked, charge in zip(marks.charges, charges, strict=True) if marked.reference]
-    possible = set()
-    for side in SIDES:
-        found = owners(printed, [marked.amount for marked, _ in owned], side)
-        if all(found):
-            possible.add(tuple(_name(cell) for cell in found if cell))
-    if len(possible) > 1:  # the lines allow more than one grouping, so the kinds must tell
-        possible = {names for names in possible if _linehaul_leads(names, [charge.kind for _, charge in owned])}
-    return possible == {tuple(canonical(charge.reference or "") for _, charge in owned)}
+    amounts = [marked.amount for marked in marks.charges if marked.reference]
+    kinds = [charge.kind for charge in charges if charge.reference]
+    found = {side: owners(printed, amounts, side) for side in SIDES}
+    fitting = {side: tuple(_name(cell) for cell in cells if cell) for side, cells in found.items() if all(cells)}
+    possible = {names for names in fitting.values() if _linehaul_leads(names, kinds)}
+    if not possible and len(set(fitting.values())) == 1:
+        # Another order of charges is believed only where the page leaves no doubt. References centred on their
+        # shipments fit a side by chance, and then a shipment is left without its linehaul.
+        [names] = set(fitting.values())
+        with_linehaul = {name for name, kind in zip(names, kinds, strict=True) if kind == LINEHAUL}
+        if len(printed) >= len(amounts) or ("before" in fitting and with_linehaul == set(names)):
+            possible = {names}
+    return possible == {tuple(canonical(charge.reference) for charge in charges if charge.reference)}
 
 
 def _linehaul_leads(names: Sequence[str], kinds: Sequence[str | None]) -> bool:

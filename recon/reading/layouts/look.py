@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from recon.reading.layouts.lines import Cell, Line
-from recon.reading.layouts.printout import folded
+from recon.reading.layouts.printout import folded, without_numbers
 
 _TOP_OF_PAGE = 0.3
 _MOST_LINES = 8
@@ -38,14 +38,10 @@ def titles_of(lines: Sequence[Line]) -> tuple[str, ...]:
     page = lines[0].page
     usual = median(word.bottom - word.top for word in page.words)
     large = [cell for cell in _top_wording(lines) if cell.words[0].bottom - cell.words[0].top > _LARGE_PRINT * usual]
-    return () if page.from_ocr else tuple(sorted({_without_numbers(cell) for cell in large} - {""}))
+    return () if page.from_ocr else tuple(sorted({folded(without_numbers(cell)) for cell in large} - {""}))
 
 
 def _top_wording(lines: Sequence[Line]) -> list[Cell]:
     page = lines[0].page
     top = [line for line in lines[:_MOST_LINES] if line.page is page and line.words[0].top < _TOP_OF_PAGE * page.height]
     return [cell for line in top or lines[:1] for cell in line.cells if cell.is_wording]
-
-
-def _without_numbers(cell: Cell) -> str:
-    return folded(" ".join(word.text for word in cell.words if not any(map(str.isdigit, word.text))))

@@ -84,6 +84,10 @@ def folded(text: str) -> str:
     return known or " ".join(re.findall(r"[^\W\d_]+", text.casefold()))  # another alphabet
 
 
+def without_numbers(cell: Cell) -> str:
+    return " ".join(word.text for word in cell.words if not any(map(str.isdigit, word.text)))
+
+
 def bare(cell: Cell) -> str:
     return cell.text.strip(_PUNCTUATION)
 

@@ -43,6 +43,8 @@ def prove(printout: Printout, marks: Marks, date_order: DateOrder | None = None)
         total, charges = -total, [replace(charge, amount=-charge.amount) for charge in charges]
     order = order_of_dates(printout) or date_order
     currency, guessed = _currency(printout, marks)
+    start = min(((charge.reference or charge.amount).line for charge in marks.charges), default=0)
+    corrects = is_correction(printout, start)
     invoice = Invoice(
         carrier=marks.carrier.text.strip(",;:") if marks.carrier else None,
         number=bare(marks.number),
@@ -52,8 +54,8 @@ def prove(printout: Printout, marks: Marks, date_order: DateOrder | None = None)
         currency_guessed=guessed,
         total=total,
         charges=tuple(charges),
-        is_correction=is_correction(printout),
-        original_number=corrected_number(printout),
+        is_correction=corrects,
+        original_number=corrected_number(printout, start) if corrects or total < 0 else None,
     )
     return replace(invoice, doubts=(*doubts, *doubts_about(invoice)))
 

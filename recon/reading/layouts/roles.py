@@ -1,11 +1,11 @@
 """What the vocabulary makes of a document's labels. The proof must also hold where it knows none of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 
 from recon.domain.references import canonical
 from recon.reading.layouts.lines import Cell, Line
-from recon.reading.layouts.printout import Printout, bare, identifiers_in
+from recon.reading.layouts.printout import Printout, bare, identifiers_in, without_numbers
 from recon.reading.vocabulary import UNKNOWN, Meanings, Role, meanings_of, names_a_charge, role_of
 
 TOTALS = (Role.TOTAL, Role.INVOICE_TOTAL, Role.DUE)
@@ -72,29 +72,32 @@ def supporting_pages(printout: Printout) -> set[int]:
 
 
 def is_credit_note(printout: Printout) -> bool:
-    return any("credit_note" in says and not says & {"related", "reference"} for says in _said_at_the_top(printout))
+    top = takewhile(lambda line: not line.amounts, printout.lines)
+    return any("credit_note" in says and not says & {"related", "reference"} for says in _said(top))
 
 
-def is_correction(printout: Printout) -> bool:
-    return any("replaces" in says or {"correction", "invoice"} <= says for says in _said_at_the_top(printout))
+def is_correction(printout: Printout, shipments_start: int) -> bool:
+    """Among the shipments, "replaces" speaks of a shipment."""
+    return any(
+        says & {"replaces", "correction"}
+        and ("invoice" in says or ("replaces" in says and line.number < shipments_start))
+        for line in takewhile(lambda line: not line.amounts, printout.lines)
+        for says in _said([line])
+    )
 
 
-def corrected_number(printout: Printout) -> str | None:
-    for line in _top(printout):
-        for number in (found for cell in line.cells for found in identifiers_in(cell)):
-            says = meanings_of(printout.label_before(number) or printout.label_above(number))
-            if UNKNOWN not in says and ("replaces" in says or {"related", "invoice"} <= says):
-                return bare(number)
+def corrected_number(printout: Printout, shipments_start: int) -> str | None:
+    for number in printout.identifiers:
+        says = _label_of(printout, number)
+        is_replaced = "replaces" in says and ("invoice" in says or number.line < shipments_start)
+        if UNKNOWN not in says and (is_replaced or {"related", "invoice"} <= says):
+            return bare(number)
     return None
 
 
-def _top(printout: Printout) -> Iterator[Line]:
-    return takewhile(lambda line: not line.amounts, printout.lines)
-
-
-def _said_at_the_top(printout: Printout) -> Iterator[Meanings]:
+def _said(lines: Iterable[Line]) -> Iterator[Meanings]:
     """Titles and labels, but no sentence: "a credit note will follow" makes no credit note."""
-    for cell in (cell for line in _top(printout) for cell in line.cells if cell.is_wording):
-        says = meanings_of(" ".join(word.text for word in cell.words if not any(map(str.isdigit, word.text))))
+    for cell in (cell for line in lines for cell in line.cells if cell.is_wording):
+        says = meanings_of(without_numbers(cell))
         if UNKNOWN not in says:
             yield says
