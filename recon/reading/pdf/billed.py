@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate
 
-from recon.domain.invoice import ACCESSORIALS, BUILT_IN_KINDS, DISCOUNT, FUEL, LINEHAUL, TAX
+from recon.domain.invoice import ACCESSORIALS, BUILT_IN_KINDS, FUEL, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
 from recon.reading.pdf.entries import CHARGES, Entry
 from recon.reading.pdf.rows import Cell

@@ -9,12 +9,12 @@ from recon.domain.invoice import LINEHAUL, TAX, Charge
 from recon.domain.references import canonical
 from recon.reading.pdf.choice import Lines
 from recon.reading.pdf.entries import Entry
+from recon.reading.pdf.inference import percent_in
 from recon.reading.pdf.marks import Family
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.shipments import Shipment
 from recon.text.numbers import AmbiguousNumber, DecimalMark, decimal_mark_of, parse_number
 
-_PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?%")
 _WEIGHT = re.compile(r"(?<![\d.,])(\d[\d.,]*) ?(?:lbs?|kgs?)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d[\d.,]*")
 _LOOKALIKES = str.maketrans("OQDILSBZ", "00011582")
@@ -32,7 +32,6 @@ def charges_of(lines: Lines, families: list[Family], rows: list[Row], known: Con
         reference = None
         if shipment:
             reference = _mended(shipment.mark.value, known) if entry.row.page.from_ocr else shipment.mark.value
-        percent = _PERCENT.search(entry.description)
         basis = _basis(entry, shipment, rows) if entry.kind == LINEHAUL else {}
         mark = decimal_mark_of(entry.cell.text) if basis else None
         yield Charge(
@@ -44,7 +43,7 @@ def charges_of(lines: Lines, families: list[Family], rows: list[Row], known: Con
             weight=_number(basis.get("weight"), mark),
             freight_class=basis.get("class"),
             rate=_number(basis.get("rate"), mark),
-            percent=Decimal(percent[1].replace(",", ".")) if percent else None,
+            percent=percent_in(entry.description),
             box=entry.row.page.box([*(entry.wording.words if entry.wording else ()), *entry.cell.words]),
         )
 

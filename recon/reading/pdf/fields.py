@@ -45,6 +45,7 @@ class Field:
     cell: Cell
     left: float  # of the label if that is on the same row, else of the value
     in_column: bool = False  # labelled by a table's heading
+    beside: bool = False  # labelled on its own row
     alone: bool = False  # nothing else is in its cell
 
 
@@ -58,7 +59,10 @@ def fields_of(rows: list[Row]) -> list[Field]:
                 field = Field(value, is_date, before, frozenset(), row, cell, cell.left, alone=value == cell.text)
                 if before:
                     field.label, field.says = _ending_label(before)
-                if (not before and value in cell.text[: len(value) + 3]) or (_PREFIX.fullmatch(before) and cell.text == f"{before} {value}"):
+                    field.beside = True
+                if (not before and value in cell.text[: len(value) + 3]) or (
+                    _PREFIX.fullmatch(before) and cell.text == f"{before} {value}"
+                ):
                     _label_from_around(field, rows, position)
                 fields.append(field)
     return fields
@@ -155,6 +159,7 @@ def _label_from_around(field: Field, rows: list[Row], position: int) -> None:
             return
         field.value, field.alone = cell.text, True
     field.label, field.says, field.left, field.in_column = found
+    field.beside = bool(beside_label) and field.label == beside_label
 
 
 def _is_relabelled(field: Field, rows: list[Row], wanted: Meanings) -> bool:
@@ -179,7 +184,11 @@ def _ending_label(text: str) -> tuple[str, Meanings]:
     words = text.split()
     for start in range(1, len(words)) if UNKNOWN in meanings_of(text) else ():
         tail = " ".join(words[start:])
-        if meanings_of(tail) & _OF_SHIPMENTS and UNKNOWN not in meanings_of(tail) and names_a_charge(" ".join(words[:start])):
+        if (
+            meanings_of(tail) & _OF_SHIPMENTS
+            and UNKNOWN not in meanings_of(tail)
+            and names_a_charge(" ".join(words[:start]))
+        ):
             return tail, meanings_of(tail) - {"amount", "sundry", "description"}
     return text, meanings_of(text)
 

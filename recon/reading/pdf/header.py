@@ -23,7 +23,11 @@ def dates_of(fields: list[Field], number: Field | None, rows: list[Row]) -> tupl
     """The invoice's date and its due date."""
     dates = [field for field in fields if field.is_date]
     near = number.row.index if number else 0
-    ranked = [(rank, abs(field.row.index - near), place) for place, field in enumerate(dates) if (rank := _rank(field, number)) is not None]
+    ranked = [
+        (rank, abs(field.row.index - near), place)
+        for place, field in enumerate(dates)
+        if (rank := _rank(field, number)) is not None
+    ]
     issued = dates[min(ranked)[2]] if ranked else None
     dues = [field for field in dates if "due" in field.says and "previous" not in field.says and field is not issued]
     due = next((field for field in dues if UNKNOWN not in field.says), dues[0] if dues else None)

@@ -17,6 +17,7 @@ _RANKS = (("tracking", TRACKING), ("bol", BILL_OF_LADING), ("shipment", SHIPMENT
 _NEVER = frozenset({"related", "previous", "replaces", "weight", "class", "quantity", "measure", "rate", "page"})
 _OTHER_NUMBERS = frozenset({"other_number", "invoice", "document", "credit_note", "tax"})
 _PHONE_OR_POSTCODE = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|\d{5}-\d{4}|\d{5}\W+\d{5}|\d{1,5}")
+_MOST_FAMILIES = 20
 _SHORTEST = 4
 _LONGEST = 40
 
@@ -46,7 +47,11 @@ def families_of(
             )
             groups.setdefault((rank, place), []).append(field)
     found = [(rank, _unwrapped(marks, rows, known)) for (rank, _), marks in groups.items()]
-    found += [(rank, wider) for rank, marks in found if rank > UNLABELLED and (wider := _with_column(marks, groups))]
+    columns: dict[int, list[Field]] = {}
+    for field in fields:
+        if field.alone and not field.is_date:
+            columns.setdefault(round(field.cell.left), []).append(field)
+    found += [(rank, wider) for rank, marks in found[:_MOST_FAMILIES] if (wider := _with_column(marks, columns))]
     found += [(rank, part) for rank, marks in found for part in _parts(marks)]
     labelled = [(rank, marks) for (rank, _), marks in groups.items() if rank > UNLABELLED and _is_plain(marks[0])]
     if len(labelled) > 1:  # some shipments may be quoted by one number, and some by another
@@ -110,19 +115,16 @@ def shape_of(mark: Field) -> tuple[int, bool]:
     return len(mark.value), mark.value[0].isdigit()
 
 
-def _with_column(marks: list[Field], groups: dict[tuple[int, object], list[Field]]) -> list[Field]:
-    """A label over the first of a column of like numbers, or a misread one beside another, is theirs too."""
-    first = marks[0]
+def _with_column(marks: list[Field], columns: dict[int, list[Field]]) -> list[Field]:
+    """Like numbers in the same column are of the family too, unless another label stands beside them."""
+    first, own = marks[0], {mark.cell for mark in marks}
     more = [
-        mark
-        for (rank, _), others in groups.items()
-        if rank == UNLABELLED
-        for mark in others
-        if mark.alone
-        and not mark.says & {"related", "correction", "other_number"}
-        and (not mark.label or SequenceMatcher(None, mark.label, first.label).ratio() > 0.7)
-        and abs(mark.cell.left - first.cell.left) < 2
-        and shape_of(mark) == shape_of(first)
+        field
+        for near in (-1, 0, 1)
+        for field in columns.get(round(first.cell.left) + near, ())
+        if field.cell not in own
+        and shape_of(field) == shape_of(first)
+        and (SequenceMatcher(None, field.label, first.label).ratio() > 0.7 if field.beside else field.row.amounts)
     ]
     return sorted([*marks, *more], key=lambda mark: mark.row.index) if more else []
 

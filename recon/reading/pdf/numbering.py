@@ -100,8 +100,11 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
     repeated = [field for field in unclaimed if counts[field.value] >= max(len(pages), 2)]
     if len(repeated) == 1 and (len(unclaimed) == 1 or (len(pages) > 1 and "date" not in repeated[0].says)):
         return Number(repeated[0])
-    if len(unclaimed) == 1 and any(0 <= unclaimed[0].row.index - title <= 1 for title in titles):
-        return Number(unclaimed[0])
+    if len(unclaimed) == 1 and titles:
+        sole = unclaimed[0]
+        has_account = any("other_number" in field.says and "number" in field.says for field in head)
+        if (has_account and sole.says & {"number", "reference"}) or (not sole.label and sole.row.index - 1 in titles):
+            return Number(sole)
     if guess := next(iter(repeated or unclaimed), None):
         return Number(guess, f"No label says that {guess.value} is the invoice's number.")
     tracking = {field.value: field for field in fields if "tracking" in field.says and UNKNOWN not in field.says}
@@ -110,7 +113,9 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
 
 
 def _is_title(cell: Cell) -> bool:
-    return bool(cell.says & NAMES_THE_INVOICE) and not cell.has_digit and len(cell.words) < 4 and "date" not in cell.says
+    return (
+        bool(cell.says & NAMES_THE_INVOICE) and not cell.has_digit and len(cell.words) < 4 and "date" not in cell.says
+    )
 
 
 def _is_unclaimed(field: Field) -> bool:

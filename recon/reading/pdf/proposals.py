@@ -11,7 +11,7 @@ from recon.domain.money import ZERO, add
 from recon.reading.pdf.entries import CHARGES, Entry, Way, entries_of
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.pdf.wrapping import join_wrapped
-from recon.reading.vocabulary import Role, names_a_charge
+from recon.reading.vocabulary import Role, meanings_of, names_a_charge
 
 _TOTALS = (Role.TOTAL, Role.INVOICE_TOTAL, Role.DUE, Role.INCLUDED_TAX)
 _LONGEST_RUN = 30  # of charges under one sum that has no known label
@@ -54,6 +54,9 @@ def _mark_account_lines(entries: list[Entry]) -> None:
             and not any(cell.has_digit and cell.amount is None for cell in entry.row.cells)
             and "account_fee" not in entry.wording.says
         ):
+            entry.role = Role.BALANCE
+    for entry, after in pairwise(entries):
+        if after.role is Role.PAYMENT and _may_be_sum(entry) and entry.amount == abs(after.amount) and entry.row.index + 1 == after.row.index and "total" not in meanings_of(entry.description):
             entry.role = Role.BALANCE
     # So do those above it that lead from it to the amount due.
     for place, (own, due) in enumerate(pairwise(entries)):

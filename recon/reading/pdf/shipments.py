@@ -1,8 +1,7 @@
 """Sharing the charges out among the shipments, and telling those that belong to the invoice as a whole."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 
@@ -11,13 +10,13 @@ from recon.domain.money import ZERO
 from recon.domain.references import canonical
 from recon.reading.pdf.entries import CHARGES, OF_THE_ACCOUNT, Entry
 from recon.reading.pdf.fields import Field
+from recon.reading.pdf.inference import infer_kinds
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.spans import Sequence
-from recon.reading.vocabulary import UNKNOWN, Role, meanings_of, names_a_charge
+from recon.reading.vocabulary import UNKNOWN, Role, meanings_of
 
 OF_ANY_LEVEL = (None, TAX, DISCOUNT)  # kinds that need no shipment
 
-_WEIGHT_AT_A_RATE = re.compile(r"\d ?(?:lbs?|kgs?)\b.*(?:@|\bat\b|\bx\b|/ ?cwt)", re.IGNORECASE)
 _TITLES = frozenset({"sundry", "account_fee", "summary", "other_number", "invoice"})
 
 
@@ -37,52 +36,18 @@ class Division:
 def divide(sequence: Sequence, cuts: list[int]) -> Division:
     entries = list(sequence.entries)
     spans = [(mark, sequence.between(*span)) for mark, span in zip(sequence.marks, pairwise(cuts), strict=True)]
-    last = max(
-        (index for index, (_, span) in enumerate(spans) if any(entries[at].role in CHARGES for at in span)), default=0
-    )
+    by_reference: dict[str, list[int]] = {}
+    for mark, span in spans:
+        by_reference.setdefault(mark.value, []).extend(span)
+    for places in by_reference.values():
+        infer_kinds(entries, places)
+    charged = [index for index, (_, span) in enumerate(spans) if any(entries[at].role in CHARGES for at in span)]
     shipments: list[Shipment] = []
     for index, (mark, span) in enumerate(spans):
-        _find_linehaul(entries, span)
         lines = entries[span.start : span.stop]
-        own = _before_the_summary(lines, shipments, sequence.rows) if index == last else _own(lines)
+        own = _before_the_summary(lines, shipments, sequence.rows) if [index] == charged[-1:] else _own(lines)
         shipments.append(Shipment(mark, list(own)))
     return Division(entries, shipments, {entry: shipment for shipment in shipments for entry in shipment.charges})
-
-
-def _find_linehaul(entries: list[Entry], span: range) -> None:
-    """A freight bill names the goods or the service where others say "linehaul". Its weight and rate give it away."""
-    places = [at for at in span if entries[at].role in CHARGES and entries[at].kind != TAX]
-    # A summary may stand between a freight bill's reference and its lines.
-    totals = [at for at in span if entries[at].role in (*OF_THE_ACCOUNT, Role.TOTAL) and places and at < places[-1]]
-    if totals and any(entries[at].row.columns and not entries[at].in_prose for at in places if at > totals[-1]):
-        places = [at for at in places if at > totals[-1]]
-    kinds = [entries[at].kind for at in places]
-    if not places or kinds[0] == LINEHAUL and None not in kinds:
-        return
-    for at in places:
-        entry = entries[at]
-        if entry.kind == LINEHAUL:
-            continue
-        unnamed = not names_a_charge(entry.description)
-        columns = {
-            meaning for cell in entry.row.cells if cell.heading and cell.has_digit for meaning in cell.heading.says
-        }
-        rated = ("weight" in columns and bool(columns & {"rate", "price", "class"})) or bool(
-            _WEIGHT_AT_A_RATE.search(entry.row.text)
-        )
-        opens = at == places[0] and LINEHAUL not in kinds
-        surcharged = opens and (FUEL in kinds[1:] or DISCOUNT in kinds[1:])
-        largest = surcharged and all(
-            abs(entry.amount) > abs(entries[other].amount)
-            for other in places[1:]
-            if entries[other].kind in (FUEL, DISCOUNT)
-        )
-        if rated and ("class" in columns or opens) if unnamed else rated and "class" in columns and surcharged:
-            entries[at] = replace(entry, kind=LINEHAUL)
-        elif unnamed and largest and entry.description:  # what the fuel and the discount are reckoned on
-            entries[at] = replace(entry, kind=LINEHAUL)
-        else:
-            return
 
 
 def _own(lines: list[Entry]) -> Iterator[Entry]:
