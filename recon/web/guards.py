@@ -36,6 +36,8 @@ async def guard(request: Request, call_next: RequestResponseEndpoint) -> Respons
         request.state.typed_name = None
         response = await call_next(request)
         _set_cookies(request, response, sent)
+    if request.scope["path"].startswith("/static/"):
+        response.headers["Cache-Control"] = "no-cache"  # kept, but checked against the release
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     return response

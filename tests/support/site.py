@@ -2,13 +2,17 @@
 
 import html
 import re
+import threading
 from contextlib import closing, contextmanager
 
 from fastapi.testclient import TestClient
 
 from recon.store import Store
 from recon.web.app import make_app
+from recon.web.server import listening
 from recon.web.site import Site
+
+PASSWORD = "a password for tests"
 
 
 @contextmanager
@@ -25,7 +29,7 @@ def text_of(response):
 
 def fields_of(response, action):
     """The hidden fields of the first form that posts there."""
-    form = re.search(rf'<form[^>]*action="{re.escape(action)}".*?</form>', response.text, re.S)
+    form = re.search(rf'<form[^>]*action="{re.escape(html.escape(action))}".*?</form>', response.text, re.S)
     assert form, f"The page has no form for {action}."
     fields = {}
     for name, value in re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', form[0]):
@@ -45,10 +49,30 @@ class Visitor:
         assert response.status_code == 200, response.text
         return text_of(response)
 
-    def post(self, path, **fields):
+    def post(self, path, /, **fields):
         token = fields_of(self.get("/sign-in"), "/sign-in")["form_token"]
         return self.client.post(path, data={"form_token": token} | fields)
 
-    def submit(self, page, action, **typed):
+    def submit(self, page, action, /, **typed):
         """A form of a page that was opened earlier."""
         return self.client.post(action, data=fields_of(page, action) | typed)
+
+    def sign_in(self, name, password=PASSWORD, **fields):
+        return self.post("/sign-in", name=name, password=password, **fields)
+
+    def decide(self, key, action, **typed):
+        """From the invoice's page as it is now."""
+        return self.submit(self.get("/invoice", key=key), "/decide", action=action, **typed)
+
+
+@contextmanager
+def serving(workspace, **options):
+    """The real server on a free port of the loopback address. Gives its address."""
+    with listening(workspace, **options) as site:
+        thread = threading.Thread(target=site.serve)
+        thread.start()
+        try:
+            yield site.address
+        finally:
+            site.server.should_exit = True
+            thread.join()

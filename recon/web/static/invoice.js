@@ -6,8 +6,8 @@ const having = (name, places) =>
   all(`[data-${name}]`).filter((each) => each.dataset[name].split(" ").some((place) => place && places.includes(place)));
 
 async function showSource(sheet = 0) {
-  const response = await fetch(`${source.dataset.source}&sheet=${sheet}`);
-  if (!response.ok || response.redirected) {
+  const response = await fetch(`${source.dataset.source}&sheet=${sheet}`).catch(() => null);
+  if (!response?.ok || response.redirected) {
     source.textContent = "The file can't be shown. Open the page again.";
     return;
   }

@@ -1,0 +1,78 @@
+"""A reviewer sends nothing, and allows nothing above the approval limit, which is 500.00 here."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from recon.domain.problems import Refused
+from recon.review import approvals, fixes, resolutions
+from recon.review.several import decide_each
+from recon.store import invoices, readings
+from tests.support.shipper import key, ruling
+
+
+@pytest.fixture
+def desk(shipper, portal):
+    shipper.delivered("T1", "T2", "T3", "T4", "T9", accessorials="liftgate")
+    shipper.invoice("over", ("T1", "1000.00"))
+    shipper.invoice("large", ("LOST1", "900.00"))
+    shipper.invoice("small", ("LOST2", "500.00"))
+    shipper.invoice("odd", ("T2", "100.00"), ("T2", "40.00", "Dock hoist"))
+    shipper.invoice("dear", ("T3", "100.00"), ("T3", "600.00", "Crane"))
+    shipper.invoice("over", ("T1", "990.00"), batch="later")
+    shipper.run()
+    with shipper.desk() as opened:
+        yield opened
+
+
+def test_what_takes_an_approver_is_refused_and_changes_nothing(shipper, portal, desk):
+    with desk.store.reading() as db:
+        retyped = replace(readings.invoice_of(db, invoices.by_key(db, key("large"))), number="other")
+    before = shipper.queue()
+    for decision, *arguments in [
+        (approvals.approve, ruling("over")),
+        (approvals.decline, ruling("over")),
+        (approvals.lower, ruling("over"), Decimal("399.99")),
+        (resolutions.accept, ruling("over")),
+        (resolutions.accept, ruling("large")),
+        (resolutions.dispute, ruling("large"), Decimal("399.99")),
+        (fixes.link_shipment, ruling("large"), "LOST1", "T9"),
+        (fixes.correct_reading, ruling("large"), retyped),
+        (fixes.name_charge, ruling("dear"), "Crane", "liftgate"),
+        (fixes.name_charge, ruling("odd"), "Dock hoist", "tax"),
+        (fixes.mark_as_replacement, ruling("over", batch="later")),
+    ]:
+        with pytest.raises(Refused, match="approver"):
+            decision(desk.for_reviewer(), *arguments)
+    assert (shipper.queue(), portal.requests) == (before, [])
+
+
+def test_within_the_limit_a_reviewer_decides(shipper, desk):
+    resolutions.accept(desk.for_reviewer(), ruling("small"))
+    resolutions.reject(desk.for_reviewer(), ruling("large"))
+    assert (shipper.outcome("small"), shipper.line("large")["resolution"]) == ("matched", "rejected")
+
+
+def test_small_steps_do_not_get_round_the_limit(desk):
+    reviewer = desk.for_reviewer()
+    approvals.lower(reviewer, ruling("over"), Decimal(450))
+    resolutions.dispute(reviewer, ruling("large"), Decimal(450))
+    for number in ("over", "large"):
+        for decision in (approvals.decline, resolutions.accept, lambda *both: approvals.lower(*both, Decimal(100))):
+            with pytest.raises(Refused, match="approver"):
+                decision(reviewer, ruling(number))
+
+
+def test_a_dispute_that_a_reviewer_leads_to_awaits_approval_however_small(shipper, portal, desk):
+    fixes.name_charge(desk.for_reviewer(), ruling("odd"), "Dock hoist", "liftgate")
+    resolutions.dispute(desk.for_reviewer(), ruling("small"), Decimal(5))
+    shipper.run(), shipper.rerun()
+    assert shipper.outcome("odd") == "disputed 15.00 awaiting_approval"
+    assert shipper.outcome("small") == "disputed 5.00 awaiting_approval"
+    assert portal.requests == []
+
+
+def test_of_several_decisions_each_stands_or_is_refused_by_itself(portal, desk):
+    decided = decide_each(desk, [ruling("large"), ruling("over"), ruling("over")], approvals.approve)
+    assert (len(decided.cases), len(decided.refusals), len(portal.taken)) == (1, 2, 1)

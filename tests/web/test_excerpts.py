@@ -1,0 +1,42 @@
+from decimal import Decimal
+
+import pytest
+
+from recon.domain.problems import ReconError
+from recon.web.excerpts import MOST_ROWS, Sought
+from recon.web.source_worker import OpenFile
+from tests.support.shipper import x12
+
+
+def marked(content, number, reference, amount):
+    excerpt = OpenFile(content, None).excerpt(number, [Sought(0, reference, Decimal(amount), stands_out=True)])
+    return [" ".join(row.cells) for row in excerpt.rows if row.marks]
+
+
+def test_in_edi_the_mark_is_on_this_invoices_charge_for_this_shipment():
+    both = x12("1", ("T2", "100.00")) + x12("2", ("T1", "100.00"), ("T2", "100.00"))
+    assert marked(both, "2", "T2", "100.00") == ["L1*2***10000****400"]
+
+
+def test_in_a_table_the_mark_is_on_this_invoices_row_however_the_amount_is_written():
+    rows = ["invoice;tracking;charge;amount", "1;T 1;Freight;1.250,5", "2;T 1;Fuel;9", "2;T 1;Freight;1.250,5"]
+    assert marked("\n".join(rows).encode("utf-16"), "2", "T1", "1250.50") == ["2 T 1 Freight 1.250,5"]
+
+
+def test_in_xml_the_mark_is_on_the_amount():
+    assert marked(b"<Invoice><ID>2</ID><Amount>75.00</Amount></Invoice>", "2", None, "75") == ["<Amount>75.00</Amount>"]
+
+
+def test_of_a_long_table_only_the_heading_and_the_rows_that_matter_are_shown():
+    rows = ["invoice,unused,tracking,amount", *(f"77,,T{n},5.00" for n in range(MOST_ROWS * 2))]
+    excerpt = OpenFile("\n".join(rows).encode(), None).excerpt("77", [Sought(0, "T700", Decimal(5), stands_out=True)])
+    assert [row.line for row in excerpt.rows] == [1, 2, 3, 702]
+    assert excerpt.rows[0].cells == ["invoice", "tracking", "amount"]
+
+
+@pytest.mark.parametrize(
+    ("content", "told"), [(b"", "empty"), (b"%PDF-1.4", "damaged"), (b"\x89PNG", "damaged"), (b"Rar!", "Unpack")]
+)
+def test_a_file_that_cannot_be_shown_says_why(content, told):
+    with pytest.raises(ReconError, match=told):
+        OpenFile(content, None).excerpt(None, [])
