@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from recon.disputes import sender
 from recon.store import Store, engine
+from tests.support.books import Books
 from tests.support.portal import FakePortal
 from tests.support.postgres import Postgres, why_not
 from tests.support.quick import ReadersInProcess, sharing_compiled_sql
@@ -22,6 +23,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: its shippers are on SQLite, and --postgres leaves it out")
     config.addinivalue_line("markers", "postgres: its shippers are on PostgreSQL, with or without --postgres")
+    config.addinivalue_line("markers", "cluster: a slow test of PostgreSQL, which only --postgres runs")
     if config.getoption("postgres") and why_not():
         raise pytest.UsageError(f"--postgres: {why_not()}.")
 
@@ -29,6 +31,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
         items[:] = [each for each in items if "new_shipper" in each.fixturenames and not marked(each, "sqlite")]
+    else:
+        items[:] = [each for each in items if not marked(each, "cluster")]
 
 
 def marked(test, name):
@@ -111,3 +115,11 @@ def portal(shipper):
     shipper.settings(f'disputes.portal = "{fake.url}"')
     yield fake
     fake.close()
+
+
+@pytest.fixture
+def books(shipper, monkeypatch):
+    monkeypatch.setattr(
+        "recon.reports.formats.FILED", {}
+    )  # these tests make hundreds of runs, and read no filed report
+    return Books(shipper)

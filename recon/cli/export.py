@@ -4,7 +4,7 @@ import getpass
 import sys
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
@@ -15,6 +15,8 @@ from recon.text.inert import one_line
 
 if TYPE_CHECKING:
     from recon.payments.plan import Plan
+    from recon.store import Store
+    from recon.workspace import Workspace
 
 
 class ExportFormat(StrEnum):
@@ -35,42 +37,51 @@ def export(
     workspace: Folder = None,
 ) -> None:
     """What to pay, for accounts payable: all that is due and was in no earlier export."""
-    from recon.payments.exports import file_exports, make_export, path_of, stored_export
-    from recon.payments.lines import lines_of, write_export, write_lines
-    from recon.payments.plan import plan_payments
-    from recon.settle.evidence import Evidence
+    from recon.payments.exports import stored_export
+    from recon.payments.lines import write_export
     from recon.store import Store, exports
 
     if sum((dry_run, number is not None, listing)) > 1:
         raise Refused("Give only one of --dry-run, --number and --list.")
     opened, chosen = open_workspace(context, workspace, logs=False), format_for(format, output, ExportFormat.CSV)
-    with Store.open(opened, create=False) as store, Evidence(opened, keep_index=not dry_run) as evidence:
-        with store.reading() as db:
-            if listing:
+    with Store.open(opened, create=False) as store:
+        if listing:
+            with store.reading() as db:
                 for each in exports.every(db):
                     at = each.at.astimezone(opened.settings.zone)
                     print(f"{each.number:>5}  {at:%Y-%m-%d %H:%M}  {each.person}  {_size(each.invoices, each.totals)}")
-                return None
-            if number is not None:
+        elif number is not None:
+            with store.reading() as db:
                 earlier = stored_export(db, number)
                 with opened_output(output) as out:
                     write_export(db, earlier, chosen, out)
-                return _tell(f"This is a copy of export {number}. Don't pay it a second time.")
-            last, plan = exports.last_number(db), plan_payments(db, opened, evidence) if dry_run else None
+            _tell(f"This is a copy of export {number}. Don't pay it a second time.")
+        else:
+            with opened_output(output) as out:  # first, so that a mistyped path makes no export
+                _export_next(store, opened, None if dry_run else _login() if by is None else by, chosen, out)
 
-        with opened_output(output) as out:  # first, so that a mistyped path makes no export
-            made, plan = (None, plan) if plan else make_export(store, opened, evidence, _login() if by is None else by)
-            for filed in [] if dry_run else file_exports(store, opened):
-                late = "" if made and filed == made.number else "was cut short earlier, and is still to be paid. It "
-                _tell(f"Export {filed} {late}is in {path_of(opened, filed).relative_to(opened.root)}.")
-            label = made.number if made else None
-            write_lines(lines_of(plan.payments, label), label, plan.totals, plan.cost_columns, chosen, out)
+
+def _export_next(store: "Store", workspace: "Workspace", by: str | None, format: str, out: BinaryIO) -> None:
+    """By nobody, it is a dry run."""
+    from recon.payments.exports import file_exports, make_export, path_of, preview_export
+    from recon.payments.lines import lines_of, write_lines
+    from recon.settle.evidence import Evidence
+
+    number = None
+    with Evidence(workspace, keep_index=by is not None) as evidence:
+        if by is None:
+            plan = preview_export(store, workspace, evidence)
+        else:
+            made, plan = make_export(store, workspace, evidence, by)
+            number = made.number if made else None
+            for filed in file_exports(store, workspace):
+                late = "" if filed == number else "was cut short earlier, and is still to be paid. It "
+                _tell(f"Export {filed} {late}is in {path_of(workspace, filed).relative_to(workspace.root)}.")
+    write_lines(lines_of(plan.payments, number), number, plan.totals, plan.cost_columns, format, out)
     if plan.payments:
-        _tell(f"{'This was a dry run. It would pay' if dry_run else 'It pays'} {_size(plan.invoices, plan.totals)}.")
+        _tell(f"{'It pays' if number else 'This was a dry run. It would pay'} {_size(plan.invoices, plan.totals)}.")
     else:
-        _tell(
-            "Nothing new to pay." + (f" `recon export --number {last}` prints the last export again." if last else "")
-        )
+        _tell("Nothing new to pay. `recon export --list` shows the earlier exports, and --number prints one again.")
     for line in _left_out(plan):
         _tell(line)
 
@@ -82,7 +93,7 @@ def _left_out(plan: "Plan") -> Iterator[str]:
         yield f"Left out: {counted(plan.escalated, 'escalated invoice')}. See `recon queue`."
     for batch_id, count in plan.unverified.items():
         yield f"Left out: {counted(count, 'invoice')} of batch {batch_id}, which is not verified. See `recon report`."
-    yield from (f"Left out: {key}. {why}" for key, why in plan.held)
+    yield from (f"Left out: {each.key}. {each.why}" for each in plan.held)
 
 
 def _size(invoices: int, totals: Mapping[str, int]) -> str:

@@ -6,12 +6,19 @@ from pathlib import Path
 from recon.domain.problems import ReconError, Refused
 from recon.payments.lines import write_export
 from recon.payments.plan import Plan, plan_payments
+from recon.payments.receipts import recall_exports, write_receipt
 from recon.settle.evidence import Evidence
-from recon.store import Session, Store, exports
+from recon.store import Session, Store, exports, upkeep
 from recon.store.money_tables import ExportRow
 from recon.text.files import replacing, sync_folder
 from recon.text.inert import one_line
 from recon.workspace import Workspace
+
+
+def preview_export(store: Store, workspace: Workspace, evidence: Evidence) -> Plan:
+    recall_exports(store, workspace)
+    with store.reading() as db:
+        return plan_payments(db, workspace, evidence)
 
 
 def make_export(
@@ -25,7 +32,10 @@ def make_export(
     if not person:
         raise Refused("An export needs the name of the person who makes it.")
     evidence.check()  # loads them before others are kept waiting
+    recall_exports(store, workspace)
     with store.writing() as db:
+        if upkeep.unreleased_restore(db):
+            raise Refused("The store was restored, and may not know of every export. See `recon restore --help`.")
         plan = plan_payments(db, workspace, evidence)
         if seen not in (None, plan.digest):
             raise Refused("What is to be paid has changed since you opened it. Look at it again.")
@@ -64,7 +74,7 @@ def file_exports(store: Store, workspace: Workspace) -> list[int]:
         hidden = path.with_name(f".{path.stem}.part")
         try:
             if not filed:
-                _write_hidden(store, number, hidden)
+                _write_hidden(store, workspace, number, hidden)
             with suppress(FileNotFoundError):
                 hidden.replace(path)
                 sync_folder(path.parent)
@@ -77,10 +87,11 @@ def file_exports(store: Store, workspace: Workspace) -> list[int]:
     return shown
 
 
-def _write_hidden(store: Store, number: int, hidden: Path) -> None:
+def _write_hidden(store: Store, workspace: Workspace, number: int, hidden: Path) -> None:
     with store.writing() as db:
         export = stored_export(db, number)
         if not export.filed:
+            write_receipt(db, workspace, export)
             with replacing(hidden) as out:
                 write_export(db, export, "csv", out)
             sync_folder(hidden.parent)

@@ -21,10 +21,20 @@ from recon.store.tables import InvoiceRow
 from recon.workspace import Workspace
 
 
+@dataclass(frozen=True, slots=True)
+class Held:
+    """An invoice that is due, and waits for a person."""
+
+    key: str
+    version: int
+    why: str
+    credit: str | None  # if a credit is in doubt: its shipment as quoted, or blank for none
+
+
 @dataclass
 class Plan:
     payments: list[dict[str, Any]] = field(default_factory=list)  # the columns of PaymentRow
-    held: list[tuple[str, str]] = field(default_factory=list)  # an invoice's key, and why it waits
+    held: list[Held] = field(default_factory=list)
     unverified: Counter[str] = field(default_factory=Counter)  # by batch, the invoices that wait for it
     escalated: int = 0
 
@@ -64,8 +74,10 @@ def plan_payments(db: Session, workspace: Workspace, evidence: Evidence) -> Plan
             verified[row.batch_id] = _is_verified(db, workspace, row.batch_id)
         if not verified[row.batch_id]:
             plan.unverified[row.batch_id] += 1
-        elif why := next(_doubts(reckoner, row, paid, differences, each.gives_back), None):
-            plan.held.append((row.key, why))
+        elif why := next(_doubts(reckoner, row, paid, differences), None):
+            plan.held.append(Held(row.key, row.version, why, None))
+        elif each.gives_back and (in_doubt := list(_credits_in_doubt(reckoner, row))):
+            plan.held += in_doubt
         else:
             carrier, heading = evidence.carriers.get(row.carrier_id), _heading(reckoner, row, due, paid)
             plan.payments += [
@@ -92,9 +104,7 @@ def _differences(row: InvoiceRow, due: Due, paid: Paid) -> dict[str, Counter[str
     return found
 
 
-def _doubts(
-    reckoner: Reckoner, row: InvoiceRow, paid: Paid, differences: dict[str, Counter[str]], gives_back: bool
-) -> Iterator[str]:
+def _doubts(reckoner: Reckoner, row: InvoiceRow, paid: Paid, differences: dict[str, Counter[str]]) -> Iterator[str]:
     if paid.unknown:
         yield f"It replaces {paid.unknown.key}, which was paid before recon, for an unknown total. Settle it by hand."
     if row.status == Status.DISPUTED and reckoner.contract(row) is None:
@@ -104,9 +114,12 @@ def _doubts(
         for part in parts:
             if part.status == Status.ESCALATED and not part.resolution:
                 yield f"It corrects an invoice that was paid, and its other part, {part.key}, is not decided yet."
-    for credit in credits.of_invoices(reckoner.db, [row]) if gives_back else ():
+
+
+def _credits_in_doubt(reckoner: Reckoner, row: InvoiceRow) -> Iterator[Held]:
+    for credit in credits.of_invoices(reckoner.db, [row]):
         if doubt := reckoner.doubt_about(credit):
-            yield doubt
+            yield Held(row.key, row.version, doubt, credit.reference or "")
 
 
 def _is_verified(db: Session, workspace: Workspace, batch_id: str) -> bool:

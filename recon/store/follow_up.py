@@ -16,7 +16,7 @@ _STATE = col(DisputeRow.state)
 _GONE_OUT = _STATE.in_([State.SUBMITTED, State.ACCEPTED, State.REJECTED, State.CREDITED])
 _SHOWN = (
     "key", "carrier_id", "currency", "amount", "state", "channel", "reference", "problem", "submitted_at",
-    "handed_over_at", "answer", "agreed", "pay_again", "recovered", "id",
+    "handed_over_at", "answer", "agreed", "recovered",
 )  # fmt: skip
 
 
@@ -42,11 +42,15 @@ def mark_polled(db: Session, dispute_ids: Sequence[int]) -> None:
 
 def gone_out(db: Session, carrier_id: str | None = None) -> Iterator[Any]:
     """Without their bodies, and with the invoice that each is on now. The oldest first."""
-    invoice = col(InvoiceRow.key).label("invoice_key"), col(InvoiceRow.version), col(InvoiceRow.number)
+    invoice = col(InvoiceRow.key).label("invoice_key"), col(InvoiceRow.version)
     query = select(*(getattr(DisputeRow, name) for name in _SHOWN), *invoice).join(InvoiceRow).where(_GONE_OUT)
     if carrier_id is not None:
         query = query.where(col(DisputeRow.carrier_id) == carrier_id)
     return iter(db.connection().execute(query.order_by(col(DisputeRow.id)), execution_options={"yield_per": 500}))
+
+
+def carriers(db: Session) -> list[str]:
+    return sorted(db.scalars(select(col(DisputeRow.carrier_id)).where(_GONE_OUT).distinct()))
 
 
 def in_outbox(db: Session, carrier_id: str | None = None) -> Sequence[DisputeRow]:

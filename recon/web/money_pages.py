@@ -18,8 +18,8 @@ from recon.review.amounts import typed_amount
 from recon.review.desk import Ruling
 from recon.store import exports, follow_up
 from recon.text.files import safe_name
-from recon.web.rendering import paging, url
-from recon.web.visit import Approver, Reviewer, Viewer, Visit, download
+from recon.web.rendering import url
+from recon.web.visit import Approver, Reviewer, Viewer, Visit, download, paging
 
 A_PAGE = 50
 router = APIRouter()
@@ -95,7 +95,9 @@ def every_export(visit: Viewer, page: int = 1) -> Response:
     with visit.site.store.reading() as db:
         every = exports.every(db)
     page, start = paging(page, len(every), A_PAGE)
-    return visit.page("exports.html", exports=every[start : start + A_PAGE], page=page, count=len(every), per_page=A_PAGE)
+    return visit.page(
+        "exports.html", exports=every[start : start + A_PAGE], page=page, count=len(every), per_page=A_PAGE
+    )
 
 
 @router.get("/exports/next")
