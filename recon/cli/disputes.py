@@ -94,8 +94,8 @@ def answer(
         pretty(from_minor(each), case.dispute.currency) for each in (case.dispute.recovered, outstanding(case.dispute))
     )
     print(one_line(f"The dispute {case.dispute.key} is {case.dispute.state}: {back} recovered, {left} open."))
-    if rejected and not case.dispute.pay_again and any(finding["repeat"] for finding in case.row.findings):
-        print("What was billed before stays unpaid. To pay it all the same, give the answer again with --pay-again.")
+    if case.dispute.problem:
+        print(one_line(case.dispute.problem))
 
 
 @app.command()

@@ -48,8 +48,11 @@ def note_answer(db: Session, dispute: DisputeRow, answer: State, agreed: int | N
     before = given_up(dispute)
     dispute.answer, dispute.agreed, dispute.answered_at, dispute.problem = answer, agreed, now(), None
     take_stock(db, dispute)
+    row = invoices.get(db, dispute.invoice_pk)
     if given_up(dispute) != before:
-        concede(db, invoices.get(db, dispute.invoice_pk), dispute)
+        concede(db, row, dispute)
+    if is_lost(dispute) and not dispute.pay_again and any(finding["repeat"] for finding in row.findings):
+        dispute.problem = "What was billed before stays unpaid. To pay it, record the answer again with --pay-again."
 
 
 def concede(db: Session, row: InvoiceRow, dispute: DisputeRow) -> None:

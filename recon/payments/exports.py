@@ -75,10 +75,11 @@ def file_exports(store: Store, workspace: Workspace) -> list[int]:
         try:
             if not filed:
                 _write_hidden(store, workspace, number, hidden)
-            with suppress(FileNotFoundError):
-                hidden.replace(path)
-                sync_folder(path.parent)
-                shown.append(number)
+            if hidden.exists():
+                with suppress(FileNotFoundError):  # another export got there first
+                    hidden.replace(path)
+                    sync_folder(path.parent)
+                    shown.append(number)
         except OSError as error:
             raise ReconError(
                 f"Export {number} is stored, but data/exports/ can't be written ({error.strerror}). "

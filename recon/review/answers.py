@@ -32,6 +32,7 @@ def answer(desk: Desk, ruling: Ruling, said: State, amount: Decimal | None = Non
         whole = dispute.agreed if said == State.CREDITED and dispute.agreed else dispute.amount
         part = whole if amount is None else _part(amount, dispute, least=0 if said == State.CREDITED else 1)
         before, recovered = given_up(dispute), dispute.recovered
+        dispute.pay_again |= pay_again
         if said == State.CREDITED:
             _note_money(case.db, dispute, part)
         else:
@@ -40,7 +41,7 @@ def answer(desk: Desk, ruling: Ruling, said: State, amount: Decimal | None = Non
             raise Refused("Nothing of this dispute is lost, so there is nothing to pay again.")
         newly_allowed = given_up(dispute) - (0 if pay_again else before) + dispute.recovered - recovered
         desk.check_may_allow(case.row, from_minor(max(0, newly_allowed)))
-        dispute.pay_again, case.entry.amount = pay_again or (dispute.pay_again and given_up(dispute) > 0), part
+        dispute.pay_again, case.entry.amount = dispute.pay_again and given_up(dispute) > 0, part
         dispute.handed_over_at = dispute.handed_over_at or now()
         if pay_again:
             case.entry.note += " Charges billed before are to be paid again."

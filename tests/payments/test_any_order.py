@@ -73,7 +73,7 @@ class Story:
             self.books.decide(answers.match_credit, loose[0].key.rpartition("-")[2], loose[0].may_answer[0][0])
 
     def withheld(self):
-        """The least and the most that open disputes may hold back. They differ only where a correction hides the split."""
+        """The least and the most that open disputes may hold back. They differ only after a correction."""
         least = most = 0
         for line in self._disputed():
             dispute, amount = line["dispute"], Decimal(line["disputed_amount"])

@@ -65,6 +65,7 @@ def test_a_repeat_is_paid_on_a_persons_word_and_never_on_the_carriers(books, ter
     books.bill("2", ("T1", 100))
     books.answer("2", "rejected")
     assert books.export() == {"1": 100}
+    assert "stays unpaid" in books.recovery().closed[0].note
     books.answer("2", "rejected", pay_again=True)
     assert books.export() == {"2": 100}
 
