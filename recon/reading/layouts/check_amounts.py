@@ -1,7 +1,8 @@
 """Adding up is not enough: a part of an invoice adds up to its subtotal. Every printed amount must be explained."""
 
+import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, product
@@ -15,6 +16,7 @@ from recon.reading.layouts.roles import NOT_BILLED, OF_THE_ACCOUNT, SUMS, TOTALS
 from recon.reading.vocabulary import Role, kind_of, role_of
 
 _MOST_BALANCES = 6
+_AGE = re.compile(r"\b\d\d? ?[-–] ?\d{2,3}\b|\b\d{2,3} ?\+")  # "31-60", "61+"
 
 
 def objections(printout: Printout, marks: Marks, charges: Sequence[Charge]) -> Iterator[str]:
@@ -79,7 +81,7 @@ def _unexplained(printout: Printout, marks: Marks, charges: Sequence[Charge]) ->
     printed = (cell for line in printout.lines if line.page.number not in attached for cell in line.amounts)
     rest = {cell: role_of_amount(printout, cell) for cell in printed if cell.amount and cell not in used}
     sums = _Sums(marks, charges)
-    balances = _balances(rest, marks)
+    balances, ageing = _balances(rest, marks), _ageing_lines(printout, marks)
     with_balances = {
         abs(add((marks.total.amount or ZERO, *choice)))
         for choice in product(*((ZERO, size, -size) for size in list(balances.values())[:_MOST_BALANCES]))
@@ -91,7 +93,7 @@ def _unexplained(printout: Printout, marks: Marks, charges: Sequence[Charge]) ->
         is_named = cell.line not in charged_lines and rest[cell] == Role.CHARGE and kind_of(label) is not None
         is_tax_base = cell.line in tax_lines and kind_of(label) == TAX
         may_be_due = not is_named and rest[cell] != Role.INVOICE_TOTAL
-        is_balance = cell in balances or (may_be_due and _size(cell) in with_balances)
+        is_balance = cell in balances or cell.line in ageing or (may_be_due and _size(cell) in with_balances)
         if not (is_balance or is_tax_base or sums.explain(cell, named_as_a_charge=is_named)):
             yield cell
 
@@ -126,6 +128,20 @@ def _balances(rest: dict[Cell, Role], marks: Marks) -> dict[Cell, Decimal]:
     }
 
 
+def _ageing_lines(printout: Printout, marks: Marks) -> set[int]:
+    """The account by age: this invoice's total, older ones beside it, and last what is due in all."""
+    if role_of_amount(printout, marks.total) not in TOTALS:
+        return set()
+    found = set()
+    for line in (line for line in printout.lines if len(line.amounts) > 2 and line.number != marks.total.line):
+        current, *older, due = line.amounts
+        is_its_sum = current.amount == marks.total.amount and due.amount == add(map(_size, (current, *older)))
+        above = printout.line(line.number - 1)
+        if is_its_sum and above and len(_AGE.findall(above.text)) > 1:
+            found.add(line.number)
+    return found
+
+
 class _Sums:
     """What an invoice may print besides its charges: subtotals, sums carried forward, and summaries."""
 
@@ -136,6 +152,9 @@ class _Sums:
         self._reached_after: dict[Decimal, list[int]] = {}
         for count, reached in enumerate(self._running):
             self._reached_after.setdefault(reached, []).append(count)
+        self._rows: defaultdict[int, Decimal] = defaultdict(Decimal)  # a shipment's sum may stand by its reference
+        for marked, charge in zip(marks.charges, charges, strict=True):
+            self._rows[marked.reference.line if marked.reference else 0] += charge.amount
         groups: dict[object, Decimal] = {}
         for charge in charges:
             is_tax, has_shipment = charge.kind == TAX, charge.reference is not None
@@ -150,6 +169,8 @@ class _Sums:
         starts = self._reached_after.get(self._running[here] - amount, ())
         ends = self._reached_after.get(self._running[here] + amount, ())
         if any(start <= here - fewest for start in starts) or any(end >= here + fewest for end in ends):
+            return True
+        if self._rows.get(cell.line) == amount and not named_as_a_charge:
             return True
         is_among_shipments = self._shipments[0] - 1 <= cell.line <= self._shipments[-1] + 1
         return abs(amount) in self._summaries and not (named_as_a_charge and is_among_shipments)

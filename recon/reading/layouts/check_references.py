@@ -11,7 +11,7 @@ from recon.domain.references import canonical
 from recon.reading.layouts.lines import Cell
 from recon.reading.layouts.marks import MarkedCharge, Marks
 from recon.reading.layouts.printout import Printout, bare, shape
-from recon.reading.layouts.roles import role_of_amount, tracking_number_beside
+from recon.reading.layouts.roles import is_a_numbers_label, role_of_amount, tracking_number_beside
 from recon.reading.vocabulary import Role
 
 # Where a reference stands among its charges: with or above the first, on a fixed later line, with or below the last.
@@ -58,13 +58,16 @@ def _printed_alike(printout: Printout, marks: Marks, cited: set[Cell]) -> list[C
     first, last = min(lines), max(lines)
     left, right = min(cell.left for cell in cited), max(cell.right for cell in cited)
     labels, shapes = {printout.label_before(cell) for cell in cited}, {shape(cell) for cell in cited}
+    labels_are_sure = all(map(is_a_numbers_label, labels))
     headings = {printout.heading(cell) for cell in cited} - {""}
     taken = {word for cell in cited for word in cell.words}
 
     def is_alike(cell: Cell) -> bool:
         label, has_shape = printout.label_before(cell), shape(cell) in shapes
         margin = _DEEPEST_INSIDE if has_shape and (label or printout.heading(cell) in headings) else 0
-        return first - margin <= cell.line <= last + margin and (label in labels or (len(labels) > 1 and has_shape))
+        # What stands on the left may be no label at all, but a description or a town.
+        is_labelled_alike = label in labels or (has_shape and not (labels_are_sure or is_a_numbers_label(label)))
+        return is_labelled_alike and first - margin <= cell.line <= last + margin
 
     in_column = (cell for cell in printout.identifiers if cell.overlaps(left, right) and taken.isdisjoint(cell.words))
     return sorted({*cited, *filter(is_alike, in_column)}, key=lambda cell: (cell.line, cell.left))
@@ -86,12 +89,14 @@ def _follow_their_references(marks: Marks, charges: Sequence[Charge], printed: l
     found = {side: owners(printed, amounts, side) for side in SIDES}
     fitting = {side: tuple(_name(cell) for cell in cells if cell) for side, cells in found.items() if all(cells)}
     possible = {names for names in fitting.values() if _linehaul_leads(names, kinds)}
+    if (one_each := tuple(map(_name, printed))) in fitting.values():  # every charge has its reference printed with it
+        possible = {one_each}
     if not possible and len(set(fitting.values())) == 1:
         # Another order of charges is believed only where the page leaves no doubt. References centred on their
         # shipments fit a side by chance, and then a shipment is left without its linehaul.
         [names] = set(fitting.values())
         with_linehaul = {name for name, kind in zip(names, kinds, strict=True) if kind == LINEHAUL}
-        if len(printed) >= len(amounts) or ("before" in fitting and with_linehaul == set(names)):
+        if "before" in fitting and with_linehaul == set(names):
             possible = {names}
     return possible == {tuple(canonical(charge.reference) for charge in charges if charge.reference)}
 

@@ -76,7 +76,9 @@ def _references(printout: Printout, marks: Marks) -> Iterator[References | None]
         yield None
         return
     labels, headings = _set(map(printout.label_before, cells)), _set(map(printout.heading, cells))
-    ways: list[dict[str, object]] = [{"label": labels[0]}] if len(labels) == 1 else []
+    descriptions = _set(charge.description.text for charge in marks.charges if charge.description)
+    is_labelled = len(labels) == 1 and labels[0] not in descriptions
+    ways: list[dict[str, object]] = [{"label": labels[0]}] if is_labelled else []
     if len(headings) == 1:
         first = min(cells, key=lambda cell: cell.line)
         ways.insert(0 if _is_under_its_heading(printout, first) else len(ways), {"heading": headings[0]})

@@ -52,6 +52,12 @@ def is_commodity_line(printout: Printout, line: Line, description: str) -> bool:
     return has_both and not names_a_charge(description) and not meanings_of(description) & {"amount", "sundry"}
 
 
+def is_a_numbers_label(label: str) -> bool:
+    says = meanings_of(label)
+    kinds = {"tracking", "shipment", "bol", "reference", "related", "replaces", "other_number", "invoice"}
+    return UNKNOWN not in says and bool(says & kinds)
+
+
 def tracking_number_beside(printout: Printout, reference: Cell) -> Cell | None:
     """Where the reference is a bill of lading, which may cover more packages than are billed."""
     if "bol" not in _label_of(printout, reference):
