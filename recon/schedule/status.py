@@ -9,7 +9,7 @@ from recon.domain.stop import StopReason
 from recon.inbox import Inbox
 from recon.reports.text import counted
 from recon.schedule.nights import ScheduledNight
-from recon.store import Session, batches, claim, runs
+from recon.store import Session, batches, claim, runs, upkeep
 from recon.store.tables import BatchRow, RunRow
 from recon.store.tables import now as clock
 from recon.text.inert import one_line
@@ -46,6 +46,8 @@ def status_of(db: Session, workspace: Workspace, now: datetime | None = None) ->
         overdue.append("A run is still going, well past its deadline.")
     if last and last.kind == "run" and ending == "failed":
         overdue.append(f"The last run failed: {one_line(last.error or '')}")
+    if upkeep.unreleased_restore(db):
+        overdue.append("The store was restored. No dispute or export goes out until `recon restore --release`.")
     if ending != "running":
         overdue += _unfinished(known)
     return Status(

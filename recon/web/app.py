@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from recon.domain.problems import ReconError, Refused
 from recon.domain.roles import Role
-from recon.web import batch_pages, bulk, deciding, home, invoice_pages, money_pages, queue_pages, sign_in
+from recon.web import batch_pages, bulk, dashboard, deciding, home, invoice_pages, money_pages, queue_pages, sign_in
 from recon.web.guards import READS, guard
 from recon.web.notices import Notices
 from recon.web.rendering import render, url
@@ -26,6 +26,7 @@ ROUTERS = [
     deciding.router,
     bulk.router,
     batch_pages.router,
+    dashboard.router,
 ]
 
 

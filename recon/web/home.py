@@ -6,10 +6,10 @@ from fastapi import APIRouter, Response
 
 from recon.domain.money import CENT
 from recon.domain.stop import StopReason
-from recon.review.queue import Filters, grouped
+from recon.review.queue import grouped
 from recon.schedule.nights import ScheduledNight
 from recon.schedule.status import status_of
-from recon.store import Session, batches, queue
+from recon.store import Session, alerts, batches, queue
 from recon.store.tables import BatchRow, RunRow
 from recon.web.standings import standings_of
 from recon.web.visit import Viewer
@@ -27,12 +27,14 @@ def last_night(visit: Viewer) -> Response:
         runs = _of_the_last_night(db, visit.workspace)
         worked_on = _batches_of(db, runs)
         standings, totals = standings_of(db, worked_on)
-        tally = queue.tally(db, Filters(today=visit.today))
+        open_alerts = alerts.current(db)
+        tally = [row for row in queue.tally(db, visit.today) if not row.snoozed]
     endings = {standing.ending for standing in standings} | {run.stop_reason for run in runs[:1]}
     spent = Decimal(sum(batch.cost_microusd for batch in worked_on)).scaleb(-6).quantize(CENT, ROUND_UP)
     return visit.page(
         "home.html",
         health=status,
+        alerts=open_alerts,
         run=runs[0] if runs else None,
         ending=next((reason for reason in StopReason if reason in endings), StopReason.VERIFIED),
         standings=standings[:BATCHES_SHOWN],

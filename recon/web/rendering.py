@@ -19,6 +19,7 @@ NAVIGATION = [
     ("/disputes", "Disputes"),
     ("/exports", "Exports"),
     ("/batches", "Batches"),
+    ("/dashboard", "Dashboard"),
 ]
 
 

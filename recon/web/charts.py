@@ -1,0 +1,102 @@
+"""Where a chart's marks go. The template draws them as SVG. Floats are fine here: they only place pixels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import groupby
+from math import ceil, floor, log10
+from typing import Any, Literal, NamedTuple
+
+WIDTH, HEIGHT = 600, 200
+LEFT, RIGHT, TOP, BOTTOM = 62, 588, 12, 174
+MOST_LABELS, WIDEST_BAR = 7, 34
+
+Value = float | Decimal | None
+
+
+class Series(NamedTuple):
+    name: str
+    tone: str  # a class of the style sheet
+    values: Sequence[Value]  # one a week; None where there is nothing to measure
+
+
+class Mark(NamedTuple):
+    x: float
+    y: float
+    text: str
+    tone: str = ""
+    width: float = 0
+    height: float = 0
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    kind: Literal["lines", "stacked", "side by side"]
+    weeks: Sequence[str]
+    series: Sequence[Series]
+    show: Callable[[Any], str] = "{:,.0f}".format
+    least_step: float = 1  # of the axis: the finest difference that `show` tells
+    nothing: str = "None in these weeks."
+
+    @property
+    def highest(self) -> float:
+        join = sum if self.kind == "stacked" else max
+        by_week = zip(*(each.values for each in self.series), strict=True)
+        return max((join([float(value or 0) for value in week]) for week in by_week), default=0)
+
+    @property
+    def ticks(self) -> list[Mark]:
+        return [Mark(LEFT, self._y(value), self._tick_text(value)) for value in self._steps]
+
+    @property
+    def labels(self) -> list[Mark]:
+        """Counted back from this week, which always has one."""
+        every, last = ceil(len(self.weeks) / MOST_LABELS), len(self.weeks) - 1
+        return [Mark(self._x(place), HEIGHT - 7, self.weeks[place]) for place in range(last, -1, -every)]
+
+    def bars(self) -> Iterator[Mark]:
+        across = 1 if self.kind == "stacked" else len(self.series)
+        width = min(WIDEST_BAR, 0.7 * (RIGHT - LEFT) / len(self.weeks) / across)
+        below = [0.0] * len(self.weeks)
+        for number, series in enumerate(self.series):
+            for place, value in enumerate(series.values):
+                if value:
+                    foot, top = self._y(below[place]), self._y(below[place] + float(value))
+                    x = self._x(place) - width * across / 2 + width * (number % across)
+                    below[place] += float(value) if self.kind == "stacked" else 0
+                    height = max(foot - top, 1)
+                    yield Mark(x, foot - height, self._caption(series, place), series.tone, width, height)
+
+    def lines(self) -> Iterator[list[Mark]]:
+        """A week with nothing to measure breaks the line."""
+        for series in self.series:
+            for is_gap, stretch in groupby(enumerate(series.values), lambda each: each[1] is None):
+                if not is_gap:
+                    yield [
+                        Mark(self._x(place), self._y(float(value or 0)), self._caption(series, place), series.tone)
+                        for place, value in stretch
+                    ]
+
+    def _caption(self, series: Series, place: int) -> str:
+        return f"{series.name}, week of {self.weeks[place]}: {self.show(series.values[place])}"
+
+    def _tick_text(self, value: float) -> str:
+        whole, point, rest = self.show(Decimal(f"{value:.6f}")).partition(".")
+        digits = rest.rstrip("% h")
+        return whole + f"{point}{digits}".rstrip("0").rstrip(".") + rest[len(digits) :]
+
+    def _x(self, place: int) -> float:
+        return LEFT + (RIGHT - LEFT) * (place + 0.5) / len(self.weeks)
+
+    def _y(self, value: float) -> float:
+        return BOTTOM - (BOTTOM - TOP) * value / self._steps[-1]
+
+    @cached_property
+    def _steps(self) -> list[float]:
+        """From zero to at least the highest value, in up to five steps of 1, 2 or 5 times a power of ten."""
+        highest = self.highest or 1
+        power = 10.0 ** floor(log10(highest / 5))
+        step = max(self.least_step, next(power * times for times in (1, 2, 5, 10, 20) if power * times * 5 >= highest))
+        return [step * count for count in range(max(1, ceil(highest / step - 1e-9)) + 1)]
