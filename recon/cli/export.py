@@ -94,6 +94,8 @@ def _left_out(plan: "Plan") -> Iterator[str]:
     for batch_id, count in plan.unverified.items():
         yield f"Left out: {counted(count, 'invoice')} of batch {batch_id}, which is not verified. See `recon report`."
     yield from (f"Left out: {each.key}. {each.why}" for each in plan.held)
+    if any(each.credit is not None for each in plan.held):
+        yield "Say what a credit is for with `recon credit KEY --by NAME` and --for DISPUTE, --take or --waive."
 
 
 def _size(invoices: int, totals: Mapping[str, int]) -> str:

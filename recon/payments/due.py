@@ -95,13 +95,11 @@ class Reckoner:
         rivals = [each.dispute for each in self._matcher.openings(credit)[0]]
         if any(self.withheld(dispute).total for dispute in rivals):
             keys = ", ".join(dispute.key for dispute in rivals[:3]) + (" and others" if len(rivals) > 3 else "")
-            return f"Its credit of {amount} may be money that was withheld ({keys}). Say with `recon credit`."
+            return f"Its credit of {amount} may be money that was withheld ({keys})."
         named = {each for each in (credit.tracking, credit.bol, canonical(credit.reference or "")) if each}
         if unpaid := credits.unsettled_for(self.db, credit, named):
-            mend = "Say with `recon credit`." if unpaid.resolution else "Decide that invoice first."
-            return (
-                f"Its credit of {amount} may cancel {unpaid.key}, which is {unpaid.resolution or 'escalated'}. {mend}"
-            )
+            stands = "was rejected" if unpaid.resolution else "is not decided yet"
+            return f"Its credit of {amount} may cancel {unpaid.key}, which {stands}."
         return None
 
     def _billed(self, row: InvoiceRow) -> Counter[str]:
