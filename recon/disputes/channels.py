@@ -21,6 +21,7 @@ class Channels(ExitStack):
         super().__init__()
         self._workspace, self._custom = workspace, custom
         self._adapters: dict[Route, DisputeAdapter] = {}
+        self._refused_logins: list[NotSent] = []
 
     def route(self, contract: Contract | None) -> Route:
         if self._custom is not None:
@@ -49,7 +50,9 @@ class Channels(ExitStack):
         if route.channel == "email":
             from recon.disputes.smtp import Email
 
-            return Email(workspace.settings.smtp, route.address, workspace.settings.disputes.sender)
+            return Email(
+                workspace.settings.smtp, route.address, workspace.settings.disputes.sender, self._refused_logins
+            )
         if self._custom is None:
             raise NotSent("It was queued for an adapter of your own, and this run was given none.")
         return self._custom

@@ -10,7 +10,7 @@ import smtplib
 import ssl
 import time
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, getaddresses, make_msgid, parseaddr
@@ -29,25 +29,25 @@ class LoginRefused(NotSent):
     """Trying again could lock the account."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Email:
     """Disputes to one recipient."""
 
     settings: Smtp | None
     recipient: str
-    sender: str = ""
-    _refusal: LoginRefused | None = field(default=None, init=False)
+    sender: str
+    refusals: list[NotSent]  # of the login, shared by all recipients of a run
 
     def submit(self, dispute: Dispute) -> str:
         if self.settings is None:
             raise NotSent("It was queued to go by email, and the settings no longer have [smtp].")
-        if self._refusal:
-            raise self._refusal
+        if self.refusals:
+            raise self.refusals[0]
         message = compose(dispute, self.sender or self.settings.sender, self.recipient)
         try:
             send_mail(self.settings, message)
         except LoginRefused as refusal:
-            self._refusal = refusal
+            self.refusals.append(refusal)
             raise
         return str(message["Message-ID"]).strip("<>")
 
