@@ -49,12 +49,9 @@ def _charts(stats: Stats, carrier: str) -> Iterator[Chart]:
         values: list[Value] = [getattr(tally, figure) for tally in tallies]
         return Series(name, tone, values)
 
-    rates = [
-        series("Touchless", "good", "touchless_rate"),
-        series("Disputed", "info", "dispute_rate"),
-        series("Escalated", "warn", "escalation_rate"),
-    ]
-    yield Chart("Share of invoices", "lines", weeks, rates, percent, 0.001)
+    yield Chart("Touchless invoices", "lines", weeks, [series("Touchless", "good", "touchless_rate")], percent, 0.001)
+    rates = [series("Disputed", "info", "dispute_rate"), series("Escalated", "warn", "escalation_rate")]
+    yield Chart("Disputed and escalated invoices", "lines", weeks, rates, percent, 0.001)
     cost, idle = [series("Cost", "teal", "cost_per_invoice_usd")], "The agent took no turns in these weeks."
     yield Chart("Cost per completed invoice, USD", "stacked", weeks, cost, dollars, 0.0001, idle)
     for currency in sorted(stats.total.claimed):
