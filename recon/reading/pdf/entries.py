@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
+from functools import lru_cache
 
 from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import add
@@ -88,6 +89,7 @@ def _entry(row: Row, cell: Cell, description: str, wording: Cell | None = None) 
     return Entry(description, cell.amount, role_of(description), kind_of(description), row, cell, wording)
 
 
+@lru_cache(maxsize=4096)
 def _without_reference(text: str) -> str:
     """ "PRO 1234567: Freight" is "Freight"."""
     number = _REFERENCE.search(text)

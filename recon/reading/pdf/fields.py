@@ -60,12 +60,29 @@ def fields_of(rows: list[Row]) -> list[Field]:
                 if before:
                     field.label, field.says = _ending_label(before)
                     field.beside = True
+                    if field.says == {"number"} and position and _is_title(title := row.cells[position - 1]):
+                        field.label, field.says = _ending_label(f"{title.text} {before}")
                 if (not before and value in cell.text[: len(value) + 3]) or (
                     _PREFIX.fullmatch(before) and cell.text == f"{before} {value}"
                 ):
                     _label_from_around(field, rows, position)
+                if not field.is_date and fields:
+                    _label_from_earlier(field, fields[-1], row.cells[position - 1] if position else None)
                 fields.append(field)
     return fields
+
+
+def _is_title(cell: Cell) -> bool:
+    """In "Invoice      No. 42", the label is both."""
+    return cell.amount is None and bool(cell.says & {"invoice", "credit_note"}) and not cell.says & {"date", "number"}
+
+
+def _label_from_earlier(field: Field, earlier: Field, beside: Cell | None) -> None:
+    """One label may stand before a row of like numbers."""
+    in_a_row = earlier.cell is beside and earlier.beside and earlier.alone and field.alone and not field.beside
+    if in_a_row and len(earlier.value) == len(field.value):
+        field.label, field.says, field.beside = earlier.label, earlier.says, True
+        earlier.left = earlier.cell.left
 
 
 def text_above(rows: list[Row], row: Row, cell: Cell) -> str:

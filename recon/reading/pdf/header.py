@@ -12,7 +12,7 @@ from recon.text.dates import AmbiguousDate, DateOrder, infer_order, parse_date
 from recon.text.numbers import CURRENCY_CODES, currency_in
 
 _US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b")
-_CODE = re.compile(r"\b[A-Z]{3}\b|[€£₹]|\bEuros?\b")
+_CODE = re.compile(r"[A-Z€£₹](?:(?<![^\W\d].)(?:[A-Z]{2}|uros?)\b|(?<=[€£₹]))")
 _ALSO_WORDS = frozenset({"TRY", "PEN", "MAD", "RON", "COP", "PHP", "RUB", "SAR", "ARS", "ILS"})
 _TERMS_OF_PAYMENT = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)  # days
 _PARTS_OF_A_TITLE = re.compile(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*")

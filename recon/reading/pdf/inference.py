@@ -60,7 +60,9 @@ def _is_rated_goods(entry: Entry) -> bool:
 
 
 def _columns_filled(entry: Entry) -> set[str]:
-    figures = (cell for cell in entry.row.cells if cell.has_digit and cell is not entry.cell and cell is not entry.wording)
+    figures = (
+        cell for cell in entry.row.cells if cell.has_digit and cell is not entry.cell and cell is not entry.wording
+    )
     return {meaning for cell in figures if cell.heading for meaning in cell.heading.says}
 
 

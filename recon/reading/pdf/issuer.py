@@ -31,43 +31,34 @@ def issuer_of(rows: list[Row], known_names: tuple[str, ...]) -> tuple[str | None
     head = page[: min(_HEAD_ROWS, next((row.index for row in page if row.amounts and row.index > 3), _HEAD_ROWS))]
     known = _folded(known_names)
     stated = [*_labelled(rows[:80], "issuer"), *_labelled(rows[max(80, len(rows) - 30) :], "issuer")]
-    names = list(_names(head))
-    body = median(row.height for row in page)
-    letterhead = max(names, key=lambda name: (round(name[1].height * 2), _fold(name[0]) in known), default=None)
-    if (
-        letterhead
-        and letterhead[1].height > 1.12 * body
-        and (not stated or _COMPANY.search(letterhead[0]) or letterhead is names[0])
-    ):
-        return letterhead[0], tuple(name for name in dict.fromkeys(stated) if name != letterhead[0])
-    foot = [
-        name
-        for name, _ in _names(
-            [row for row in page[-_FOOT_ROWS:] if not row.amounts and row.middle > 0.8 * row.page.height]
-        )
-    ]
-    plain = [name for name, cell in names if not cell.has_digit or _COMPANY.search(name)]
-    companies = [name for name in plain if _fold(name) in known or _COMPANY.search(name)]
-    if (
-        not stated
-        and (signed := [name for name in foot if _fold(name) in known or name in companies])
-        and not (companies and _fold(companies[0]) in known)
-    ):
-        companies = signed  # under a logo, the first name is often the customer's
-    if not stated and not companies:
-        companies = [name for name in _beside_bank_details(rows) if _fold(name) in known or _COMPANY.search(name)]
-    found = [
-        *stated,
-        *(
-            companies
-            or list(_labelled(rows[:80], "carrier"))
-            or [name for name in foot if _COMPANY.search(name)]
-            or plain
-        )[:1],
-    ]
-    if stated and companies and _fold(companies[0]) not in known:
-        found = stated
-    return (found[0], tuple(dict.fromkeys(name for name in found[1:] if name != found[0]))) if found else (None, ())
+    names = list(_names([row for row in head if not row.amounts]))
+    largest = max(names, key=lambda name: (round(name[1].height * 2), _fold(name[0]) in known), default=None)
+    if largest and largest[1].height > 1.12 * median(row.height for row in page):
+        is_letterhead = not stated or largest is names[0] or _is_a_firm(largest[0], known)
+        if is_letterhead:
+            return largest[0], tuple(name for name in dict.fromkeys(stated) if name != largest[0])
+    found = next(filter(None, _without_letterhead(rows, page, names, stated, known)), [])
+    return (found[0], tuple(name for name in dict.fromkeys(stated) if name != found[0])) if found else (None, ())
+
+
+def _without_letterhead(
+    rows: list[Row], page: list[Row], names: list[tuple[str, Cell]], stated: list[str], known: frozenset[str]
+) -> Iterator[list[str]]:
+    """Where to look for the name, in turn. Under a logo, the first name on the page is often the customer's."""
+    firms = [name for name, _ in names if _is_a_firm(name, known)]
+    yield [name for name in firms[:1] if _fold(name) in known and not stated]
+    yield [name for name in stated if _is_a_firm(name, known)]
+    foot = [row for row in page[-_FOOT_ROWS:] if not row.amounts and row.middle > 0.8 * row.page.height]
+    yield [name for name, _ in _names(foot) if _is_a_firm(name, known)]
+    yield [name for name in _beside_bank_details(rows) if _is_a_firm(name, known)]
+    yield firms
+    yield stated
+    yield list(_labelled(rows[:80], "carrier"))
+    yield [name for name, cell in names if not cell.has_digit]
+
+
+def _is_a_firm(name: str, known: frozenset[str]) -> bool:
+    return _fold(name) in known or bool(_COMPANY.search(name))
 
 
 def _beside_bank_details(rows: list[Row]) -> Iterator[str]:

@@ -105,11 +105,20 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
         has_account = any("other_number" in field.says and "number" in field.says for field in head)
         if (has_account and sole.says & {"number", "reference"}) or (not sole.label and sole.row.index - 1 in titles):
             return Number(sole)
-    if guess := next(iter(repeated or unclaimed), None):
-        return Number(guess, f"No label says that {guess.value} is the invoice's number.")
+    if guesses := repeated or unclaimed:
+        return Number(
+            guesses[0] if len(guesses) == 1 else None, f"No label says that {guesses[0].value} is the invoice's number."
+        )
     tracking = {field.value: field for field in fields if "tracking" in field.says and UNKNOWN not in field.says}
     pro = next(iter(tracking.values())) if len(tracking) == 1 else None
-    return Number(pro if pro in head else None)
+    if pro in head:
+        return Number(pro)
+    others = [field for field in head if field.says & {"shipment", "order"} and "other_number" not in field.says]
+    return (
+        Number(others[0], f"No label says that {others[0].value} is the invoice's number.")
+        if len(others) == 1
+        else Number()
+    )
 
 
 def _is_title(cell: Cell) -> bool:

@@ -56,7 +56,13 @@ def _mark_account_lines(entries: list[Entry]) -> None:
         ):
             entry.role = Role.BALANCE
     for entry, after in pairwise(entries):
-        if after.role is Role.PAYMENT and _may_be_sum(entry) and entry.amount == abs(after.amount) and entry.row.index + 1 == after.row.index and "total" not in meanings_of(entry.description):
+        if (
+            after.role is Role.PAYMENT
+            and _may_be_sum(entry)
+            and entry.amount == abs(after.amount)
+            and entry.row.index + 1 == after.row.index
+            and "total" not in meanings_of(entry.description)
+        ):
             entry.role = Role.BALANCE
     # So do those above it that lead from it to the amount due.
     for place, (own, due) in enumerate(pairwise(entries)):

@@ -2,38 +2,36 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from operator import attrgetter
 
 from recon.domain.page import Page, Word
 from recon.reading.pdf.amounts import amounts_in, is_close, part_of, unglued
 from recon.reading.vocabulary import Meanings, meanings_of
 
 _LEADER = re.compile(r"[._·…=*~]{3,}|-{3,}|[|│¦…]|^[.·_]+$")
-_MAY_NEED_PARTING = re.compile(r"[._·…=*~-]{3}|[|│¦…]|^[.·_]+$|[^\d.,$(-].*[.,]\d\d")
+_MAY_NEED_PARTING = re.compile(r"[._·=*~-]{3}|[|│¦…]|^[.·_:]+$|[^\d.,$(-].*\d[.,]\d\d")
+_MAY_HOLD_MONEY = re.compile(r"[.,][\d-]|[$€£¥₹]|Rs")
+_LEFT = attrgetter("left")
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z][/.][A-Z]")
 
 
-@dataclass(slots=True, eq=False)
 class Cell:
-    words: list[Word]
-    amount: Decimal | None = None
-    joined: bool = False  # only a space parts it from the cell before
-    heading: "Cell | None" = None  # of its column
-    text: str = field(init=False)
-    left: float = field(init=False)
-    right: float = field(init=False)
-    has_digit: bool = field(init=False)
+    __slots__ = ("amount", "has_digit", "heading", "height", "joined", "left", "right", "text", "words")
 
-    def __post_init__(self) -> None:
-        words = self.words
-        if len(words) == 1:
-            self.text, self.left, _, self.right, _ = words[0]
-        else:
-            self.text = " ".join([word.text for word in words])
-            self.left, self.right = min([word.left for word in words]), max([word.right for word in words])
-        self.has_digit = _DIGIT.search(self.text) is not None
+    def __init__(self, words: list[Word], amount: Decimal | None = None, joined: bool = False) -> None:
+        self.words = words
+        self.amount = amount
+        self.joined = joined  # only a space parts it from the cell before
+        self.heading: Cell | None = None  # of its column
+        self.text, self.left, top, self.right, bottom = words[0]
+        if len(words) > 1:
+            self.text, self.right = " ".join([word.text for word in words]), words[-1].right
+        self.height = bottom - top
+        self.has_digit = amount is not None or _DIGIT.search(self.text) is not None
 
     @property
     def says(self) -> Meanings:
@@ -42,10 +40,6 @@ class Cell:
     @property
     def is_text(self) -> bool:
         return self.amount is None and _LETTERS.search(self.text) is not None
-
-    @property
-    def height(self) -> float:
-        return self.words[0].bottom - self.words[0].top
 
     def overlap(self, other: "Cell") -> float:
         """The width that two cells share; negative by the gap between them."""
@@ -59,14 +53,11 @@ class Row:
     height: float
     cells: list[Cell]
     amounts: list[Cell]
+    text: str
     index: int = 0  # among the invoice's rows
     is_heading: bool = False
     columns: tuple[Cell, ...] = ()  # the headings that it stands under
     depth: int = 0  # 1 for the first row under them
-
-    @property
-    def text(self) -> str:
-        return " ".join(cell.text for cell in self.cells)
 
     def lines_below(self, other: "Row") -> float:
         """How far under another row it stands, in heights of text. On a later page, it is far."""
@@ -78,8 +69,13 @@ class Row:
 def rows_of(page: Page) -> list[Row]:
     rows = []
     for middle, words in _lines(page.words):
-        if cells := _cells(list(_parted(words))):
-            rows.append(Row(page, middle, cells[-1].height, cells, [cell for cell in cells if cell.amount is not None]))
+        texts = [word.text for word in words]
+        text = " ".join(texts)
+        if any(map(_needs_parting, texts)):
+            words = list(_parted(words))
+        if cells := _cells(words, _MAY_HOLD_MONEY.search(text) is not None):
+            amounts = [cell for cell in cells if cell.amount is not None]
+            rows.append(Row(page, middle, cells[-1].height, cells, amounts, text))
     return rows
 
 
@@ -91,20 +87,28 @@ def numbered(rows: Iterable[Row]) -> list[Row]:
 
 
 def _lines(words: Iterable[Word]) -> list[tuple[float, list[Word]]]:
+    levels: dict[tuple[float, float], list[Word]] = {}
+    for word in words:
+        levels.setdefault((word.top, word.bottom), []).append(word)
     lines: list[tuple[float, list[Word]]] = []
     reach = size = -1.0
-    for word in sorted(words, key=lambda word: word.top + word.bottom):
-        middle, height = (word.top + word.bottom) / 2, word.bottom - word.top
-        if lines and middle - reach <= 0.38 * min(height, size):
+    for top, bottom in sorted(levels, key=sum):
+        middle, level = (top + bottom) / 2, levels[top, bottom]
+        if lines and middle - reach <= 0.38 * min(bottom - top, size):
             line = lines[-1][1]
-            line.append(word)
-            reach += (middle - reach) / len(line)
+            line += level
+            reach += (middle - reach) * len(level) / len(line)
         else:
-            lines.append((middle, [word]))
-            reach, size = middle, height
+            lines.append((middle, level))
+            reach, size = middle, bottom - top
     for _, line in lines:
-        line.sort(key=lambda word: word.left)
+        line.sort(key=_LEFT)
     return lines
+
+
+@lru_cache(maxsize=16384)
+def _needs_parting(text: str) -> bool:
+    return _MAY_NEED_PARTING.search(text) is not None
 
 
 def _parted(words: list[Word]) -> Iterator[Word]:
@@ -112,7 +116,7 @@ def _parted(words: list[Word]) -> Iterator[Word]:
     for place, word in enumerate(words):
         if word.text == ":" and not (place and is_close(words[place - 1], word)):
             continue  # one of a column of colons
-        if word.text.isalpha() or not _MAY_NEED_PARTING.search(word.text):
+        if not _needs_parting(word.text):
             yield word
             continue
         start = 0
@@ -124,18 +128,19 @@ def _parted(words: list[Word]) -> Iterator[Word]:
             yield from unglued(part_of(word, start, len(word.text)))
 
 
-def _cells(words: list[Word]) -> list[Cell]:
+def _cells(words: list[Word], with_money: bool) -> list[Cell]:
+    close = [False, *map(is_close, words, words[1:]), False]  # to the word before
     cells: list[Cell] = []
-    done = 0
-    for start, end, amount in [*amounts_in(words), (len(words), len(words), None)]:
-        first = done
-        for index in range(done + 1, start + 1):
-            if index == start or not is_close(words[index - 1], words[index]):
-                cells.append(
-                    Cell(words[first:index], joined=first == done > 0 and is_close(*words[first - 1 : first + 1]))
-                )
+    first = 0
+    for start, end, amount in (
+        *(amounts_in(words, close) if with_money else ()),
+        (len(words), 0, None),
+    ):
+        for index in range(first + 1, start + 1):
+            if index == start or not close[index]:
+                cells.append(Cell(words[first:index], None, close[first]))
                 first = index
         if amount is not None:
-            cells.append(Cell(words[start:end], amount, start > 0 and is_close(words[start - 1], words[start])))
-        done = end
+            cells.append(Cell(words[start:end], amount, close[start]))
+            first = end
     return cells

@@ -6,11 +6,11 @@ from decimal import Decimal
 from itertools import pairwise
 
 from recon.domain.invoice import DISCOUNT, FUEL, LINEHAUL, TAX
-from recon.domain.money import ZERO
+from recon.domain.money import CENT, ZERO, add, percent_of
 from recon.domain.references import canonical
 from recon.reading.pdf.entries import CHARGES, OF_THE_ACCOUNT, Entry
 from recon.reading.pdf.fields import Field
-from recon.reading.pdf.inference import infer_kinds
+from recon.reading.pdf.inference import infer_kinds, percent_in
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.spans import Sequence
 from recon.reading.vocabulary import UNKNOWN, Role, meanings_of
@@ -81,10 +81,13 @@ def _before_the_summary(lines: list[Entry], earlier: list[Shipment], rows: list[
     sums = {kind: (sum(amounts, ZERO), len(amounts)) for kind, amounts in by_kind.items()}
     before: Entry | None = None
     summed = False
+    everything = add(entry.amount for entry in charged)
     closed = _closed_at(lines) if earlier else -1
     for position, entry in enumerate(lines):
         if entry.role not in CHARGES:
             if before and entry.role in OF_THE_ACCOUNT and entry.row.page is before.row.page:
+                return
+            if before and charged and entry.role in (Role.SUBTOTAL, Role.TOTAL) and entry.amount == everything:
                 return
             is_sum = entry.role in (Role.SUBTOTAL, Role.TOTAL) and before is not None
             summed = summed or (is_sum and (position >= closed or closed == len(lines)))
@@ -101,9 +104,17 @@ def _before_the_summary(lines: list[Entry], earlier: list[Shipment], rows: list[
                 apart and entry.kind in OF_ANY_LEVEL
             ):
                 return
+            if charged and _is_reckoned_on(entry, everything):
+                return
+        everything += entry.amount
         sums[entry.kind] = so_far + entry.amount, count + 1
         before = entry
         yield entry
+
+
+def _is_reckoned_on(entry: Entry, amount: Decimal) -> bool:
+    percent = percent_in(entry.description)
+    return bool(percent and entry.amount and abs(abs(entry.amount) - abs(percent_of(amount, percent))) <= CENT)
 
 
 def _stands_apart(entry: Entry, before: Entry, others: list[Entry], rows: list[Row]) -> bool:

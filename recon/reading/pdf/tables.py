@@ -125,7 +125,9 @@ def _columns(lines: list[Row]) -> tuple[Cell, ...]:
 
 def _wrapped(words: list[Word]) -> Cell:
     top = min(word.top for word in words)
-    return Cell(sorted(words, key=lambda word: (round((word.top - top) / max(word.bottom - word.top, 1)), word.left)))
+    cell = Cell(sorted(words, key=lambda word: (round((word.top - top) / max(word.bottom - word.top, 1)), word.left)))
+    cell.left, cell.right = min(word.left for word in words), max(word.right for word in words)
+    return cell
 
 
 def _is_heading(columns: tuple[Cell, ...]) -> bool:

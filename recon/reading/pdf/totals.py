@@ -124,7 +124,9 @@ def printed_total(entries: list[Entry], rows: list[Row]) -> Decimal | None:
     older, paid = add(set(amounts(Role.BALANCE)) - carried), add(set(map(abs, amounts(Role.PAYMENT))))
     if due and (older or paid):
         reckoned = max(due, key=abs) - older + paid
-        return reckoned if reckoned in plain or not plain else max(plain, key=abs)
+        if reckoned in (*plain, *due) or (not plain and (reckoned > 0 or not older)):
+            return reckoned
+        return max(plain or due, key=abs)
     if any(due) and "total" in {
         meaning for entry in entries if entry.role is Role.DUE for meaning in meanings_of(entry.description)
     }:
@@ -136,7 +138,13 @@ def printed_total(entries: list[Entry], rows: list[Row]) -> Decimal | None:
     vague = [
         entry.amount for entry in entries if "total" in (says := meanings_of(entry.description)) and UNKNOWN in says
     ]
-    return max(vague or amounts(Role.SUBTOTAL), key=abs, default=None)
+    if vague:
+        return max(vague, key=abs)
+    net = max(amounts(Role.SUBTOTAL), key=abs, default=None)
+    if net is None:
+        return None
+    gross = net + add(entry.amount for entry in entries if entry.kind == TAX and entry.role is Role.CHARGE)
+    return gross if any(entry.amount == gross for entry in entries) else net
 
 
 def _after_discounts(entries: list[Entry], largest: Decimal) -> Decimal:

@@ -2,7 +2,10 @@
 
 import ctypes
 import re
+import struct
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import pypdfium2
@@ -12,12 +15,16 @@ from recon.domain.page import Page, Word
 from recon.reading.pdf.document import opened
 
 _RUN = re.compile(r"[^\s\x00\u200b\ufeff]+")
-_LINE_END_HYPHENS = {0x02: "-", 0xFFFE: "-", 0xAD: "-"}
+_LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
 _SLANT = 0.1  # text that climbs more steeply than this is a stamp or a watermark
 _WORD_GAP = 0.15  # of the text's height
 
-# Text, then its left, top, right and bottom with the text upright, before the page's corner is taken off.
-_Placed = tuple[str, float, float, float, float]
+_Edges = tuple[float, float, float, float]  # left, bottom, right and top, as PDF counts them
+
+# These run for every word. ctypes' checks of arguments and fields, and Word's constructor, would double their cost.
+_box_of = type(pdfium.FPDFText_GetLooseCharBox)(ctypes.cast(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p).value)
+_TWO_BOXES = struct.Struct("8f").unpack
+_new = tuple.__new__
 
 
 def pages_of(content: bytes) -> list[Page]:
@@ -31,50 +38,66 @@ def pages_in(document: pypdfium2.PdfDocument) -> list[Page]:
 
 
 def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
-    page = document[index]
-    text_page = page.get_textpage()
+    page = pdfium.FPDF_LoadPage(document.raw, index)
+    text_page = pdfium.FPDFText_LoadPage(page) if page else None
     try:
-        by_direction = _words_by_direction(text_page.raw)
-        rotation = page.get_rotation() // 90
-        # The page's own text runs one way. What runs another is in the margin, and would break its rows.
-        turns = max(by_direction, key=lambda turns: len(by_direction[turns]), default=rotation)
-        left, top, right, bottom = _upright(*page.get_bbox(), turns)
+        if not text_page:
+            raise pypdfium2.PdfiumError(f"Page {index + 1} could not be loaded.")
+        edges = pdfium.FS_RECTF()
+        pdfium.FPDF_GetPageBoundingBox(page, edges)
+        bounds = edges.left, edges.bottom, edges.right, edges.top
+        rotation = pdfium.FPDFPage_GetRotation(page)
+        by_direction = _words_by_direction(text_page, bounds)
     finally:
-        text_page.close()
-        page.close()
-    words = [Word(t, x0 - left, y0 - top, x1 - left, y1 - top) for t, x0, y0, x1, y1 in by_direction.get(turns, ())]
-    if 2 * sum(len(word.text) == 1 for word in words) > len(words):
+        pdfium.FPDFText_ClosePage(text_page)
+        pdfium.FPDF_ClosePage(page)
+    # The page's own text runs one way. What runs another is in the margin, and would break its rows.
+    turns = max(range(4), key=lambda turns: (len(by_direction[turns]), turns == rotation))
+    words = by_direction[turns]
+    if 2 * sum([len(word.text) == 1 for word in words]) > len(words):
         words = _spelled_together(words)
+    left, top, right, bottom = _upright(*bounds, turns)
     size = max(right - left, 1.0), max(bottom - top, 1.0)
     return Page(index + 1, *size, without_overprints(words), turned=(turns - rotation) % 4 * 90)
 
 
-def _words_by_direction(text_page: Any) -> dict[int, list[_Placed]]:
-    """Keyed by the quarter turns clockwise that make the text upright."""
-    found: dict[int, list[_Placed]] = {}
-    first, last, matrix = pdfium.FS_RECTF(), pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-    box_of, matrix_of = pdfium.FPDFText_GetLooseCharBox, pdfium.FPDFText_GetMatrix
+def _words_by_direction(text_page: Any, bounds: _Edges) -> list[list[Word]]:
+    """By the quarter turns clockwise that make the text upright."""
+    found: list[list[Word]] = [[], [], [], []]
+    boxes = (pdfium.FS_RECTF * 2)()
+    handle, first, last = ctypes.cast(text_page, ctypes.c_void_p), ctypes.byref(boxes[0]), ctypes.byref(boxes[1])
+    page_left, _, _, page_top = bounds
+    turns: int | None = None
     for run in _RUN.finditer(_text(text_page)):
         text, (start, end) = run.group(), run.span()
-        matrix_of(text_page, start, matrix)
-        along, up = matrix.a, matrix.b
-        if abs(up) <= _SLANT * abs(along):
-            turns = 0 if along > 0 else 2
-        elif abs(along) <= _SLANT * abs(up):
-            turns = 1 if up > 0 else 3
-        else:
-            continue
-        words = found.setdefault(turns, [])
-        box_of(text_page, start, first)
-        box_of(text_page, end - 1, last)
-        left, top, right, bottom = first.left, first.top, last.right, first.bottom
+        _box_of(handle, start, first)
+        _box_of(handle, end - 1, last)
+        left, top, _, bottom, last_left, _, right, last_bottom = _TWO_BOXES(boxes)
         height, count = top - bottom, end - start
-        in_one_piece = abs(last.bottom - bottom) < 0.3 * height and 0 < right - left < 0.9 * height * count + 2
-        if turns == 0 and in_one_piece and not (count % 2 == 0 and _looks_doubled(text)):
-            words.append((text, left, -top, right, -bottom))
+        # After an upright word, letters that follow each other on one line are upright too: PDFium need not be asked.
+        level = turns == 0 and last_left > left and last_bottom == bottom
+        if not level:
+            turns = _turns(text_page, start)
+        if turns is None:
+            continue
+        in_one_piece = (
+            level or abs(last_bottom - bottom) < 0.3 * height
+        ) and 0 < right - left < 0.9 * height * count + 2
+        if turns == 0 and in_one_piece and (count % 2 or not _looks_doubled(text)):
+            found[0].append(_new(Word, (text, left - page_left, page_top - top, right - page_left, page_top - bottom)))
         else:
-            words.extend(_by_character(text_page, text, start, turns))
+            found[turns].extend(_by_character(text_page, text, start, turns, bounds))
     return found
+
+
+def _turns(text_page: Any, index: int) -> int | None:
+    """None for text at a slant."""
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(text_page, index, matrix)
+    along, up = matrix.a, matrix.b
+    if abs(up) <= _SLANT * abs(along):
+        return 0 if along > 0 else 2
+    return (1 if up > 0 else 3) if abs(along) <= _SLANT * abs(up) else None
 
 
 def _text(text_page: Any) -> str:
@@ -88,22 +111,24 @@ def _text(text_page: Any) -> str:
     if len(text) != count:
         codes = (pdfium.FPDFText_GetUnicode(text_page, index) for index in range(count))
         text = "".join(chr(code) if code < 0xD800 or 0xE000 <= code < 0x110000 else "\ufffd" for code in codes)
-    return text.translate(_LINE_END_HYPHENS)
+    return _LINE_END_HYPHEN.sub("-", text)
 
 
 def _looks_doubled(text: str) -> bool:
     """Fake bold prints each letter, or the whole word, twice. Only the positions tell it from "1010"."""
     half = len(text) // 2
-    return text[:half] == text[half:] or text[::2] == text[1::2]
+    return (text[:half] == text[half:] or text[::2] == text[1::2]) and text.strip("._-=*") != ""
 
 
-def _by_character(text_page: Any, text: str, start: int, turns: int) -> Iterator[_Placed]:
+def _by_character(text_page: Any, text: str, start: int, turns: int, bounds: _Edges) -> Iterator[Word]:
     """The slow way, for text that is turned, doubled, or glued to a word that stands elsewhere."""
     box = pdfium.FS_RECTF()
+    page_left, page_top, _, _ = _upright(*bounds, turns)
     letters: list[Word] = []
     for index, character in enumerate(text, start):
         pdfium.FPDFText_GetLooseCharBox(text_page, index, box)
-        letter = Word(character, *_upright(box.left, box.bottom, box.right, box.top, turns))
+        left, top, right, bottom = _upright(box.left, box.bottom, box.right, box.top, turns)
+        letter = Word(character, left - page_left, top - page_top, right - page_left, bottom - page_top)
         if any(_overprints(letter, earlier) for earlier in letters[-40:]):
             continue
         if letters:
@@ -130,9 +155,9 @@ def _spelled_together(words: list[Word]) -> list[Word]:
     return joined
 
 
-def _joined(letters: list[Word]) -> _Placed:
+def _joined(letters: list[Word]) -> Word:
     first = letters[0]
-    return "".join(letter.text for letter in letters), first.left, first.top, letters[-1].right, first.bottom
+    return first._replace(text="".join(letter.text for letter in letters), right=letters[-1].right)
 
 
 def _upright(left: float, bottom: float, right: float, top: float, turns: int) -> tuple[float, float, float, float]:
@@ -150,6 +175,9 @@ def _overprints(word: Word, other: Word) -> bool:
 
 def without_overprints(words: list[Word]) -> tuple[Word, ...]:
     """Drop each word that is printed again on the same spot to look bold."""
+    ordered = pairwise(sorted(words, key=itemgetter(0, 2, 1)))
+    if not any(a[0] == b[0] and b[2] - a[2] < 3 and (a[2] != b[2] or b[1] - a[1] < 3) for a, b in ordered):
+        return tuple(words)
     kept: list[Word] = []
     seen: dict[str, list[Word]] = {}
     for word in words:

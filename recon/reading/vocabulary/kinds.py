@@ -12,11 +12,13 @@ _DIGITS = re.compile(r"\d{2,}")
 _ROUTE = re.compile(r"\w,? (?:to|nach|naar|vers|à|a|-|–|->|→|>) \w|\w(?:->|→)\w", re.IGNORECASE)
 
 
+@lru_cache(maxsize=8192)
 def kind_of(description: str) -> str | None:
     """None where the wording is unknown, or names two kinds: a kind is never a default."""
     return _kind_of(_DIGITS.sub("0", description[:_LONGEST]))
 
 
+@lru_cache(maxsize=8192)
 def names_a_charge(description: str) -> bool:
     """Whether the wording names any charge that the trade knows, of a built-in kind or not."""
     description = _DIGITS.sub("0", description[:_LONGEST])

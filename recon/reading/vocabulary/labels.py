@@ -31,11 +31,13 @@ class Role(Enum):
     ASIDE = auto()  # a weight, a value of goods: not billed
 
 
+@lru_cache(maxsize=16384)
 def meanings_of(label: str) -> Meanings:
     """The keys of the vocabulary's [labels] that make up the text, with "unknown" if it says more than they do."""
     return _meanings_of(_WITH_DIGITS.sub(" ", label[:_LONGEST]))
 
 
+@lru_cache(maxsize=8192)
 def role_of(label: str) -> Role:
     return _role_of(_WITH_DIGITS.sub(" ", label[:_LONGEST]))
 
@@ -91,7 +93,13 @@ def _of_the_account(says: Meanings) -> Role | None:
 def _of_a_sum(says: Meanings) -> Role:
     known = UNKNOWN not in says
     if says & {"due", "outstanding", "balance"} and (known or says & (_SUMS | {"amount"})):
-        return Role.SUBTOTAL if says & _OF_A_PART else Role.INVOICE_TOTAL if {"new", "invoice"} <= says else Role.DUE
+        return (
+            Role.SUBTOTAL
+            if says & _OF_A_PART
+            else Role.INVOICE_TOTAL
+            if "new" in says and "balance" not in says
+            else Role.DUE
+        )
     whole = says & {"invoice", "credit_note", "grand", "gross", "new"}
     is_amount = says & {"amount", "billed", "price"}
     if known and is_amount and "shipment" in says:

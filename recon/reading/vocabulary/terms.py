@@ -88,7 +88,8 @@ class Terms:
             steps[first].append((last, _UNKNOWN_LETTER * (last - first), {UNKNOWN}))
             for start in range(first, last):
                 for end, meanings in self._starting_at(letters, start):
-                    if end - start < 3 and end < last and letters[start:end] != "s":
+                    is_scrap = end - start < 3 and (start, end) != (first, last) and letters[start:end] != "s"
+                    if is_scrap and (end < last or "number" not in meanings):
                         continue  # scraps spell anything: "admin" is not a, d, mi, n
                     steps[start].append((end, 1 if start == first else 2, meanings))
                     if end - start >= _HALF_A_WORD and end <= last and (start == first) != (end == last):
