@@ -34,6 +34,7 @@ PAGES = {
     "invoice": f"/invoice?key={PDF}",
     "its source": f"/invoice/source?key={PDF}",
     "its picture": f"/invoice/picture?key={PDF}",
+    "invoice of 2,000 shipments": f"/invoice?key={key('100999')}",
     "search, whole number": "/search?q=T100000700",
     "search, part, no match": "/search?q=987654321",
     "batches": "/batches",
@@ -43,7 +44,10 @@ PAGES = {
 
 def run_a_night(shipper):
     trackings = {n: [f"T1{n:06}{part}0" for part in range(3)] for n in range(1, SEED)}
-    shipper.delivered(*(each for three in trackings.values() for each in three), "T7000010", accessorials="liftgate")
+    trackings[SEED - 1] = [f"P{part:08}" for part in range(2000)]
+    shipper.delivered(
+        *(each for its_own in trackings.values() for each in its_own), "T7000010", accessorials="liftgate"
+    )
     for n, (first, *others) in trackings.items():
         freight = {0: "900.00", 1: "900.00", 2: "130.00", 3: "130.00"}.get(n % 100, "100.00")
         charges = [(first, freight), (first, "25.00", "Admin fee" if n % 100 in (4, 5) else "Liftgate")]
@@ -77,21 +81,28 @@ def multiply(shipper, copies, batches):
                 place=f"place{shift}", due_date=f"date('2026-11-01', '+{n % 60} days')",
             )  # fmt: skip
             seeds = f"invoice_pk <= {SEED}"
-            copy("charge", seeds, **own, reference=f"reference{mark}", reference_key=f"reference_key{mark}")
-            copy("billing", seeds, **own, tracking=f"tracking{mark}")
+            copy(
+                "charge",
+                f"{seeds} AND position < 6",
+                **own,
+                reference=f"reference{mark}",
+                reference_key=f"reference_key{mark}",
+            )
+            copy("billing", f"{seeds} AND position < 3", **own, tracking=f"tracking{mark}")
             copy("dispute", seeds, **own, id=f"id{shift}", key=f"key{mark}")
         db.execute("UPDATE run SET batch_ids = json_array(?)", [BATCH])
 
 
 def measure(shipper):
-    """Milliseconds for each page, after one request that warms it."""
-    times = {}
+    """Milliseconds for each page after one request that warms it, by the clock and of this process's CPU."""
+    times, cpu = {}, {}
     with serving(shipper.workspace) as address, httpx2.Client(base_url=address, trust_env=False, timeout=60) as client:
 
         def timed(name, method, path, **options):
-            start = time.perf_counter()
+            start, used = time.perf_counter(), time.process_time()
             response = client.request(method, path, follow_redirects=True, **options)
             times.setdefault(name, []).append((time.perf_counter() - start) * 1000)
+            cpu.setdefault(name, []).append((time.process_time() - used) * 1000)
             return response.raise_for_status()
 
         for name, path in PAGES.items():
@@ -103,7 +114,7 @@ def measure(shipper):
             action = re.search(r'action="(/decide[^"]*)"', page.text)[1].replace("&amp;", "&")
             form = fields_of(page, action) | {"action": "approve", "by": "analyst"}
             page = timed("approve, send and next page", "POST", action, data=form)
-    return waiting, {name: each[1:] for name, each in times.items()}
+    return waiting, {name: each[1:] for name, each in times.items()}, cpu
 
 
 def main():
@@ -118,12 +129,12 @@ def main():
         copies = options.invoices // SEED
         multiply(large, copies, min(options.batches, copies))
         time.sleep(2)  # files saved just now are loaded once more
-        (few, base), (many, times) = measure(small), measure(large)
-    print(f"{SEED:,} invoices with {few} waiting, and {copies * SEED:,} with {many} waiting. Milliseconds:")
-    print(f"{'':30}{'small':>8}{'large':>8}{'ratio':>8}{'worst':>8}")
+        (few, base, _), (many, times, cpu) = measure(small), measure(large)
+    print(f"{SEED:,} invoices with {few} waiting, and {copies * SEED:,} with {many} waiting. Median milliseconds:")
+    print(f"{'':30}{'small':>8}{'large':>8}{'ratio':>8}{'worst':>8}{'CPU':>8}")
     for name, each in times.items():
-        before, after = statistics.median(base[name]), statistics.median(each)
-        print(f"{name:30}{before:8.0f}{after:8.0f}{after / before:8.1f}{max(each):8.0f}")
+        before, after, used = map(statistics.median, (base[name], each, cpu[name]))
+        print(f"{name:30}{before:8.0f}{after:8.0f}{after / before:8.1f}{max(each):8.0f}{used:8.0f}")
 
 
 if __name__ == "__main__":

@@ -14,8 +14,9 @@ from recon.review.comparison import Part, look_up, parts_of
 from recon.review.desk import Desk
 from recon.review.telling import recipient
 from recon.settle.repeats import find_repeats
-from recon.store import Session, agent, decisions, disputes, files, invoices, readings
+from recon.store import Session, agent, decisions, disputes, exports, files, invoices, readings
 from recon.store.agent_tables import SuggestionRow
+from recon.store.money_tables import PaymentRow
 from recon.store.tables import DecisionRow, DisputeRow, FileRow, InvoiceRow
 
 
@@ -42,6 +43,7 @@ class Dossier:
     related: list[tuple[str, InvoiceRow]]  # each with how it is related
     suggestions: Sequence[SuggestionRow]
     history: Sequence[DecisionRow]
+    payments: Sequence[PaymentRow]  # what accounts payable has been told
 
     @property
     def claimed(self) -> list[tuple[int, dict[str, Any]]]:
@@ -73,7 +75,7 @@ def dossier_of(desk: Desk, db: Session, key: str, shown: slice = slice(None), so
     return Dossier(
         row, files.get(db, row.file_id), invoice, carrier, queue.item_for(db, row), letter_of(desk, db, row),
         parts[shown], len(parts), list(unknown), _related(desk, db, row, invoice), agent.suggestions(db, row.id),
-        decisions.about(db, row),
+        decisions.about(db, row), exports.payments_for(db, row.id),
     )  # fmt: skip
 
 

@@ -84,6 +84,8 @@ def _lines(dossier: Dossier) -> Iterator[str]:
     for entry in dossier.history:
         amount = f" {pretty(from_minor(entry.amount))}" if entry.amount else ""
         yield f"  {entry.at:%Y-%m-%d %H:%M} UTC  {entry.person}: {entry.action}{amount}. {entry.note}"
+    for payment in dossier.payments:
+        yield f"Export {payment.export} has it for {pretty(from_minor(payment.amount), payment.currency)}."
 
 
 def _shipment(part: Part) -> Iterator[str]:

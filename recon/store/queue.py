@@ -56,11 +56,12 @@ _WORDS = (
 
 def waiting(db: Session, filters: Filters, start: int = 0, count: int | None = None) -> Sequence[Any]:
     """The most pressing first, and then the largest."""
-    return (
-        db.connection()
-        .execute(_fitting(filters, *_FACTS, *_WORDS).order_by(*_ORDER).slice(start, count and start + count))
-        .all()
-    )
+    query = _fitting(filters, *_FACTS, *_WORDS).order_by(*_ORDER)
+    if count is not None:  # so that only the page's rows are read whole
+        page = _fitting(filters, InvoiceRow.id).order_by(*_ORDER).slice(start, start + count)
+        query = _with_dispute(select(*_FACTS, *_WORDS).select_from(InvoiceRow)).order_by(*_ORDER)
+        query = query.where(col(InvoiceRow.id).in_(db.connection().scalars(page).all()))
+    return db.connection().execute(query).all()
 
 
 def one(db: Session, row: InvoiceRow) -> Any | None:
@@ -72,10 +73,11 @@ def keys(db: Session, filters: Filters) -> Sequence[str]:
     return db.connection().scalars(_fitting(filters, InvoiceRow.key).order_by(*_ORDER)).all()
 
 
-def tally(db: Session, filters: Filters) -> Sequence[Any]:
-    """Counts, sums and the nearest date, by need, cause, reason, carrier and currency."""
-    facts = _fitting(filters, *_FACTS).subquery().c
-    groups = facts.need, facts.cause, facts.reason, facts.carrier, facts.currency
+def tally(db: Session, today: date, batch: str = "") -> Sequence[Any]:
+    """Counts, sums and the nearest date, by whether it is snoozed, need, cause, reason, carrier and currency."""
+    snoozed = case((col(InvoiceRow.snoozed_until) > today, True), else_=False).label("snoozed")
+    facts = _fitting(Filters(batch=batch), snoozed, *_FACTS).subquery().c
+    groups = facts.snoozed, facts.need, facts.cause, facts.reason, facts.carrier, facts.currency
     figures = (
         func.count().label("invoices"),
         func.sum(facts.amount).label("amount"),
@@ -88,9 +90,19 @@ def count(db: Session, filters: Filters) -> int:
     return int(db.connection().scalar(_fitting(filters, func.count())) or 0)
 
 
+def mails_to_send(db: Session) -> int:
+    """Disputes written to the outbox that nobody has marked as sent."""
+    written = _STATE.in_([State.SUBMITTED]), col(DisputeRow.channel) == "outbox"
+    return int(db.scalar(select(func.count()).where(*written, col(DisputeRow.handed_over_at).is_(None))) or 0)
+
+
+def _with_dispute(query: Select[Any]) -> Select[Any]:
+    return query.outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == InvoiceRow.id, HOLDS_ITS_KEY))
+
+
 def _fitting(filters: Filters, *columns: Any) -> Select[Any]:
     query = select(*columns).select_from(_WAITING).join(InvoiceRow, col(InvoiceRow.id) == _WAITING.c.id)
-    query = query.outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == InvoiceRow.id, HOLDS_ITS_KEY))
+    query = _with_dispute(query)
     wanted: list[tuple[Any, str]] = [
         (_NEED, filters.need), (_CAUSE, filters.cause), (InvoiceRow.reason, filters.reason),
         (_CARRIER, filters.carrier), (InvoiceRow.batch_id, filters.batch),

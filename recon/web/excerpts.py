@@ -108,6 +108,8 @@ def _cut(
     # Carriers' exports have hundreds of columns, most of them empty.
     body = kept[1:] or kept
     columns = [n for n in range(MOST_COLUMNS) if any(n < len(row.cells) and row.cells[n] for row in body)] or [0]
+    if len(body) > 1:  # and those that are the same on every row go last, out of the way
+        columns.sort(key=lambda n: len({tuple(row.cells[n : n + 1]) for row in body}) == 1)
     shown = [
         TextRow(row.line, [row.cells[n][:LONGEST_CELL] if n < len(row.cells) else "" for n in columns], row.marks)
         for row in kept

@@ -29,6 +29,7 @@ def last_night(visit: Viewer) -> Response:
         standings, totals = standings_of(db, worked_on)
         open_alerts = alerts.current(db)
         tally = [row for row in queue.tally(db, visit.today) if not row.snoozed]
+        mails = queue.mails_to_send(db)
     endings = {standing.ending for standing in standings} | {run.stop_reason for run in runs[:1]}
     spent = Decimal(sum(batch.cost_microusd for batch in worked_on)).scaleb(-6).quantize(CENT, ROUND_UP)
     return visit.page(
@@ -44,6 +45,7 @@ def last_night(visit: Viewer) -> Response:
         },
         totals=totals,
         spent=spent,
+        mails=mails,
         turns=sum(batch.turns for batch in worked_on),
         tokens=sum(batch.tokens for batch in worked_on),
         needs={group.name: group for group in grouped(tally, lambda row: row.need)},

@@ -21,8 +21,8 @@ router = APIRouter()
 def the_queue(visit: Viewer, walk: Walking, view: str = "", page: int = 1) -> Response:
     filters = walk.filters
     with visit.site.store.reading() as db:
-        tally = queue.tally(db, Filters(batch=filters.batch, snoozed=filters.snoozed, today=filters.today))
-        others = queue.count(db, Filters(batch=filters.batch, snoozed=not filters.snoozed, today=filters.today))
+        both = queue.tally(db, visit.today, filters.batch)
+        tally = [row for row in both if row.snoozed == filters.snoozed]
         fitting = _fitting(tally, filters)
         count = sum(row.invoices for row in fitting)
         causes = grouped(fitting, lambda row: row.cause) if view == "causes" else []
@@ -36,7 +36,7 @@ def the_queue(visit: Viewer, walk: Walking, view: str = "", page: int = 1) -> Re
         per_page=PER_PAGE,
         count=count,
         total=in_all(pair for group in grouped(fitting, lambda row: row.need) for pair in group.amounts.items()),
-        others=others,
+        others=sum(row.invoices for row in both if row.snoozed != filters.snoozed),
         items=shown,
         causes=causes[start : start + PER_PAGE],
         cause_count=len(causes),

@@ -1,6 +1,7 @@
 """Listening for browsers."""
 
 import ipaddress
+import re
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -33,6 +34,9 @@ def listening(
     certificate: Path | None = None, key: Path | None = None,
 ) -> Iterator[Listening]:  # fmt: skip
     """Port 0 takes any that is free."""
+    for name in names:
+        if not re.fullmatch(r"[\w.-]+|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:]*", name, re.ASCII):
+            raise ReconError(f"--name {name} is not a host's name. Write it with no https:// and no port.")
     with Store.open(workspace) as store, closing(Site(workspace, store, [*names, *_names_of(host)])) as site:
         with store.reading() as db:
             if site.is_public and not accounts.exist(db):

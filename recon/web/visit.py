@@ -120,7 +120,9 @@ async def _checked_form(request: Request) -> FormData:
 def _anyone(request: Request, form: Annotated[FormData, Depends(_checked_form)]) -> Visit:
     site: Site = request.app.state.site
     with site.store.reading() as db:
-        if site.is_public or accounts.exist(db):
+        # A proxy on this machine makes others look as if they were on it too.
+        proxied = any(name in request.headers for name in ("forwarded", "x-forwarded-for", "x-real-ip"))
+        if site.is_public or proxied or accounts.exist(db):
             account = holder_of(db, request.state.token)
             name, role = (account.name, Role(account.role)) if account else ("", None)
             return Visit(request, site, form, name, role, has_accounts=True)

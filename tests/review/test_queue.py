@@ -68,7 +68,7 @@ def test_each_item_says_what_it_needs_and_why(waiting, portal):
 
 def test_causes_are_counted_and_summed(waiting):
     with waiting.db() as db:
-        groups = grouped(queue.tally(db, Filters()), lambda row: row.cause)
+        groups = grouped(queue.tally(db, date(2027, 1, 1)), lambda row: row.cause)
     assert [(each.count, each.total) for each in groups] == [(2, "1,400.00 USD"), (2, "2,050.00 USD"), (1, "10.00 USD")]
 
 

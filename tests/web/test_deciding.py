@@ -24,10 +24,10 @@ def test_an_approval_is_refused_if_the_recipient_changed_after_the_page_was_open
     assert portal.requests == []
 
 
-@pytest.mark.parametrize("left_out", ["digest", "version"])
-def test_an_approval_that_is_bound_to_nothing_is_refused(night, portal, analyst, left_out):
-    assert analyst.decide(key("1"), "approve", **{left_out: ""}).status_code == 409
-    assert portal.requests == []
+def test_an_approval_that_is_bound_to_nothing_is_refused(night, portal, analyst):
+    for left_out in ["digest", "version"]:
+        assert analyst.decide(key("1"), "approve", **{left_out: ""}).status_code == 409
+        assert portal.requests == []
 
 
 def test_a_second_decision_from_the_same_page_is_refused(night, analyst):
@@ -44,9 +44,8 @@ def test_a_lowered_dispute_stays_on_screen_for_approval(night, portal, analyst):
     assert portal.taken == []
 
 
-@pytest.mark.parametrize(
-    ("action", "typed", "told"),
-    [
+def test_what_is_typed_wrongly_is_told_and_changes_nothing(night, analyst):
+    for action, typed, told in [
         ("dispute", {"amount": "1.234"}, "not clear as an amount"),
         ("dispute", {"amount": "125.01"}, "At most 125.00"),
         ("snooze", {"until": "2020-01-01"}, "after today"),
@@ -54,11 +53,9 @@ def test_a_lowered_dispute_stays_on_screen_for_approval(night, portal, analyst):
         ("lower", {"drop": "²"}, "no such finding"),
         ("name_charge", {"description": "Dock hoist", "kind": "hoist"}, "hoist is unknown"),
         ("pay", {}, "does not say what was decided"),
-    ],
-)
-def test_what_is_typed_wrongly_is_told_and_changes_nothing(night, analyst, action, typed, told):
-    assert told in text_of(analyst.decide(key("3"), action, **typed))
-    assert night.outcome("3") == "escalated unknown_charge"
+    ]:
+        assert told in text_of(analyst.decide(key("3"), action, **typed))
+        assert night.outcome("3") == "escalated unknown_charge"
 
 
 def test_a_dispute_that_fails_stays_on_screen_and_can_be_sent_again(night, portal, analyst):

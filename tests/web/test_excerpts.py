@@ -1,6 +1,9 @@
+import io
+import zipfile
 from decimal import Decimal
 
 import pytest
+from PIL import Image
 
 from recon.domain.problems import ReconError
 from recon.web.excerpts import MOST_ROWS, Sought
@@ -20,7 +23,7 @@ def test_in_edi_the_mark_is_on_this_invoices_charge_for_this_shipment():
 
 def test_in_a_table_the_mark_is_on_this_invoices_row_however_the_amount_is_written():
     rows = ["invoice;tracking;charge;amount", "1;T 1;Freight;1.250,5", "2;T 1;Fuel;9", "2;T 1;Freight;1.250,5"]
-    assert marked("\n".join(rows).encode("utf-16"), "2", "T1", "1250.50") == ["2 T 1 Freight 1.250,5"]
+    assert marked("\n".join(rows).encode("utf-16"), "2", "T1", "1250.50") == ["2 Freight 1.250,5 T 1"]
 
 
 def test_in_xml_the_mark_is_on_the_amount():
@@ -31,7 +34,7 @@ def test_of_a_long_table_only_the_heading_and_the_rows_that_matter_are_shown():
     rows = ["invoice,unused,tracking,amount", *(f"77,,T{n},5.00" for n in range(MOST_ROWS * 2))]
     excerpt = OpenFile("\n".join(rows).encode(), None).excerpt("77", [Sought(0, "T700", Decimal(5), stands_out=True)])
     assert [row.line for row in excerpt.rows] == [1, 2, 3, 702]
-    assert excerpt.rows[0].cells == ["invoice", "tracking", "amount"]
+    assert excerpt.rows[0].cells == ["tracking", "invoice", "amount"]
 
 
 @pytest.mark.parametrize(
@@ -40,3 +43,13 @@ def test_of_a_long_table_only_the_heading_and_the_rows_that_matter_are_shown():
 def test_a_file_that_cannot_be_shown_says_why(content, told):
     with pytest.raises(ReconError, match=told):
         OpenFile(content, None).excerpt(None, [])
+
+
+def test_a_scan_inside_an_archive_is_shown_page_by_page():
+    scan, archive = io.BytesIO(), io.BytesIO()
+    Image.new("1", (40, 60), 1).save(scan, "TIFF", save_all=True, append_images=[Image.new("1", (60, 40), 1)])
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("fax.tif", scan.getvalue())
+    file = OpenFile(archive.getvalue(), "fax.tif")
+    assert file.excerpt(None, []).pages == 2
+    assert Image.open(io.BytesIO(file.picture(2)), formats=["PNG"]).size == (60, 40)

@@ -4,20 +4,20 @@ from recon.domain.problems import ReconError
 from recon.web import app as web_app
 from recon.web.guards import own_path
 from recon.web.server import listening
-from tests.support.shipper import BATCH, key, x12
+from tests.support.shipper import BATCH, key
 from tests.support.site import Visitor, fields_of, text_of
 
 MARKUP = '<script>alert("x")</script>'
 
 
-@pytest.mark.parametrize("host", ["example.com", "localhost.example.com", "localhost@example.com", "localhost/x", ""])
-def test_the_site_answers_to_no_other_name(app, host):
-    assert Visitor(app).client.get("/", headers={"Host": host}).status_code == 400
+def test_the_site_answers_to_no_other_name(app):
+    for host in ["example.com", "localhost.example.com", "localhost@example.com", "localhost/x", ""]:
+        assert Visitor(app).client.get("/", headers={"Host": host}).status_code == 400
 
 
-@pytest.mark.parametrize("host", ["localhost", "LOCALHOST:8000", "127.0.0.1:9", "[::1]:8000"])
-def test_it_answers_to_the_loopback_on_any_port(app, host):
-    assert Visitor(app).client.get("/", headers={"Host": host}).status_code == 200
+def test_it_answers_to_the_loopback_on_any_port(app):
+    for host in ["localhost", "LOCALHOST:8000", "127.0.0.1:9", "[::1]:8000"]:
+        assert Visitor(app).client.get("/", headers={"Host": host}).status_code == 200
 
 
 def test_a_decision_needs_this_browsers_token_and_our_own_origin(night, portal, app, analyst):
@@ -55,12 +55,12 @@ def test_a_form_past_the_limit_is_refused_unread(analyst):
     assert analyst.post("/decide", note="x" * 4_000_001).status_code == 413
 
 
-@pytest.mark.parametrize("path", ["/", "/nowhere", "/invoice", "/invoice?key=none"])
-def test_every_answer_forbids_foreign_scripts_and_framing(analyst, path):
-    headers = analyst.get(path).headers
-    assert "script-src 'self';" in headers["content-security-policy"]
-    assert "frame-ancestors 'none'" in headers["content-security-policy"]
-    assert (headers["x-content-type-options"], headers["cache-control"]) == ("nosniff", "no-store")
+def test_every_answer_forbids_foreign_scripts_and_framing(analyst):
+    for path in ["/", "/nowhere", "/invoice", "/invoice?key=none"]:
+        headers = analyst.get(path).headers
+        assert "script-src 'self';" in headers["content-security-policy"]
+        assert "frame-ancestors 'none'" in headers["content-security-policy"]
+        assert (headers["x-content-type-options"], headers["cache-control"]) == ("nosniff", "no-store")
 
 
 def test_invoice_text_stays_text_on_every_page(shipper, analyst):
@@ -116,9 +116,11 @@ def test_a_port_in_use_is_told_plainly(shipper):
         listening(shipper.workspace, port=first.listener.getsockname()[1]).__enter__()
 
 
-@pytest.mark.parametrize("query", ["page=x", "page=-3", "page=" + "9" * 30, "done=-1", "snoozed=maybe", "need=%00"])
-def test_a_mangled_address_gets_a_page_and_no_crash(shipper, analyst, query):
-    shipper.file("a.edi", x12("1", ("T1", "100.00")))
-    shipper.run()
-    for path in ("/queue?", f"/invoice?key={key('1')}&", f"/batch?id={BATCH}&", "/batches?"):
-        assert analyst.get(path + query).status_code in (200, 400)
+def test_a_mangled_address_gets_a_page_and_no_crash(night, analyst):
+    for query in ("page=x", "page=-3", "page=" + "9" * 30, "done=-1", "snoozed=maybe", "need=%00"):
+        for path in ("/queue?", f"/invoice?key={key('1')}&", f"/batch?id={BATCH}&", "/batches?"):
+            assert analyst.get(path + query).status_code in (200, 400)
+
+
+def test_without_accounts_nothing_is_shown_through_a_proxy(app):
+    assert Visitor(app).client.get("/queue", headers={"X-Forwarded-For": "127.0.0.1"}).url.path == "/sign-in"

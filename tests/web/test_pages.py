@@ -13,6 +13,7 @@ from recon.store import batches, invoices
 from recon.store.agent_tables import SuggestionRow
 from recon.store.tables import now
 from recon.web import invoice_pages, queue_pages, site, sources
+from tests.support.commands import recon
 from tests.support.pages import pdf_invoice
 from tests.support.shipper import BATCH, key
 from tests.support.site import text_of
@@ -28,6 +29,15 @@ def test_last_night_shows_its_verdict_its_money_and_what_waits(night, analyst):
     assert "6 invoices reconciled and verified" in page
     assert "Disputes to approve 2 1,500.00 USD" in page and "Escalated invoices 3 349.00 USD" in page
     assert "USD 2,174.00 325.00 1,500.00 349.00" in page
+
+
+def test_mails_left_in_the_outbox_are_counted_and_an_export_shows_on_its_invoice(shipper, analyst):
+    shipper.delivered("T1")
+    shipper.invoice("1", ("T1", "130.00"))
+    shipper.run()
+    assert "Mails for you to send 1" in analyst.read("/")
+    recon(shipper, "export", "--by", "analyst")
+    assert "Export 1 130.00 USD went to accounts payable" in analyst.read("/invoice", key=key("1"))
 
 
 def test_a_night_that_did_not_run_comes_first(night, analyst):
@@ -76,7 +86,7 @@ def test_contracts_are_loaded_once_and_again_when_they_or_the_records_change(nig
 
 def test_broken_settings_are_told_by_line_and_the_site_recovers(night, analyst):
     night.settings("colour = 1")
-    assert "data/recon.toml, line 3" in text_of(analyst.get("/queue"))
+    assert re.search(r"data/recon.toml, line \d: `colour`", text_of(analyst.get("/queue")))
     night.settings()
     analyst.read("/queue")
 

@@ -26,11 +26,11 @@ def test_signing_in_goes_on_to_the_page_that_was_asked_for(app):
     assert dict(visitor.client.cookies) != before
 
 
-@pytest.mark.parametrize(("name", "password"), [("viewer", "a wrong password"), ("nobody", PASSWORD), ("viewer", "")])
-def test_a_wrong_name_and_a_wrong_password_get_the_same_answer(app, name, password):
-    visitor = Visitor(app)
-    assert "don&#39;t match" in visitor.sign_in(name, password).text
-    assert not is_signed_in(visitor)
+def test_a_wrong_name_and_a_wrong_password_get_the_same_answer(app):
+    for name, password in [("viewer", "a wrong password"), ("nobody", PASSWORD), ("viewer", "")]:
+        visitor = Visitor(app)
+        assert "don&#39;t match" in visitor.sign_in(name, password).text
+        assert not is_signed_in(visitor)
 
 
 def test_five_wrong_tries_shut_a_name_out_for_a_while(app, monkeypatch):
@@ -114,10 +114,11 @@ def test_the_store_holds_neither_passwords_nor_cookies(shipper, app):
     assert not any(secret.encode() in stored for secret in (PASSWORD, *visitor.client.cookies.values()))
 
 
-@pytest.mark.parametrize(
-    ("name", "password", "told"),
-    [("VIEWER", PASSWORD, "already"), ("clerk", "too short", "12 to"), (" \n", PASSWORD, "needs a name")],
-)
-def test_an_account_needs_a_free_name_and_a_long_password(app, name, password, told):
-    with pytest.raises(Refused, match=told):
-        accounts.add(app.state.site.store, name, "viewer", password)
+def test_an_account_needs_a_free_name_and_a_long_password(app):
+    for name, password, told in [
+        ("VIEWER", PASSWORD, "already"),
+        ("clerk", "too short", "12 to"),
+        (" \n", PASSWORD, "needs a name"),
+    ]:
+        with pytest.raises(Refused, match=told):
+            accounts.add(app.state.site.store, name, "viewer", password)
