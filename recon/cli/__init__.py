@@ -47,6 +47,7 @@ __all__ = [
 
 
 def main() -> None:
+    gc.set_threshold(20_000, 20, 50)  # at Python's own pace, looking for garbage takes a twentieth of a run
     atexit.register(gc.freeze)  # a last collection among the SDK's classes takes a second, after the deadline
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

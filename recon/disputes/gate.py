@@ -27,17 +27,15 @@ class Gate:
     carriers: Carriers
     channels: Channels
 
-    def draft(self, db: Session, row: InvoiceRow, note: str = "") -> DisputeRow:
-        """The invoice's dispute, awaiting approval."""
+    def draft(self, row: InvoiceRow, note: str = "") -> DisputeRow:
+        """The invoice's dispute, awaiting approval, for the caller to store."""
         assert row.carrier_id and row.currency
         carrier = self.carriers.get(row.carrier_id)
         body = body_for(row, carrier.name if carrier else row.carrier_id, self.settings.claimant, note)
-        dispute = DisputeRow(
+        return DisputeRow(
             invoice_pk=row.id, key=row.key, carrier_id=row.carrier_id, currency=row.currency,
             amount=row.disputed_amount, body=body, state=State.AWAITING_APPROVAL,
         )  # fmt: skip
-        db.add(dispute)
-        return dispute
 
     def queue(self, dispute: DisputeRow, row: InvoiceRow) -> None:
         """From here on the body, key, channel and address stay as they are, whatever the settings become."""

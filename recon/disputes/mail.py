@@ -2,17 +2,39 @@
 
 import hashlib
 import mimetypes
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, parseaddr
+from functools import lru_cache
 
 from recon.domain.dispute import Dispute
 from recon.domain.money import pretty
 from recon.text.inert import one_line
 
+_BOUNDARY = "=_invoice_follows"
+
+
+class _Headers(HeaderRegistry):
+    """The standard registry makes a class for each header and parses it anew, which is most of the cost of a mail."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._class_for = lru_cache(maxsize=64)(super().__getitem__)
+        self._parsed = lru_cache(maxsize=256)(super().__call__)
+
+    def __getitem__(self, name: str) -> type[BaseHeader]:
+        return self._class_for(name)
+
+    def __call__(self, name: str, value: object) -> BaseHeader:
+        return self._parsed(name, value)
+
+
+_POLICY = SMTP.clone(header_factory=_Headers())
+
 
 def compose(dispute: Dispute, sender: str, recipient: str) -> EmailMessage:
-    message = EmailMessage(policy=SMTP)
+    message = EmailMessage(policy=_POLICY)
     amount = pretty(dispute.amount, dispute.currency)
     domain = parseaddr(sender)[1].partition("@")[2] or "recon.invalid"
     headers = {
@@ -27,12 +49,14 @@ def compose(dispute: Dispute, sender: str, recipient: str) -> EmailMessage:
     for name, value in headers.items():
         if value:
             message[name] = _inert(value)
-    message.set_content(f"{dispute.message}\n\nOur reference: {dispute.key}\n")
+    text = f"{dispute.message}\n\nOur reference: {dispute.key}\n"
+    message.set_content(text)
     if file := dispute.invoice_file:
         kind = mimetypes.guess_type(file.name)[0] or ""
         if not kind.startswith(("application/", "image/", "text/")):
             kind = "application/octet-stream"
         maintype, subtype = kind.split("/")
+        message.make_mixed(None if _BOUNDARY in text else _BOUNDARY)
         message.add_attachment(file.content, maintype=maintype, subtype=subtype, filename=_inert(file.name))
     return message
 

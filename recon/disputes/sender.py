@@ -22,6 +22,7 @@ from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
 from recon.domain.stop import Stop
 from recon.store import Session, Store, disputes, files, invoices, upkeep
+from recon.store.row import change
 from recon.store.tables import DisputeRow, InvoiceRow, now
 from recon.telemetry import span
 
@@ -83,8 +84,8 @@ class Sender:
                 dispute.state, dispute.needs_person, dispute.problem = State.FAILED, True, str(refusal)
                 return dispute
             outgoing, attempted_before = _outgoing(db, dispute, row), dispute.attempted
-            dispute.state, dispute.attempted, dispute.sends = State.SENDING, True, dispute.sends + 1
-            dispute.quiet_after = now() + timedelta(seconds=SEND_SECONDS)
+            quiet_after = now() + timedelta(seconds=SEND_SECONDS)
+            change(db, dispute, state=State.SENDING, attempted=True, sends=dispute.sends + 1, quiet_after=quiet_after)
 
         with span("submit", key=dispute.key, channel=dispute.channel or "") as submission:
             changes = self._submit(dispute, outgoing, attempted_before)
@@ -144,7 +145,7 @@ class Sender:
             dispute = disputes.get(db, seen.id)
             if dispute.sends != seen.sends or dispute.state not in _UNSURE:
                 return dispute
-            dispute.sqlmodel_update(changes)
+            change(db, dispute, **changes)
             if dispute.recovered:  # its credit came before it went out
                 take_stock(db, dispute)
         amount = pretty(from_minor(dispute.amount), dispute.currency)

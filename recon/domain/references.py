@@ -8,7 +8,7 @@ _LONGEST = 400  # PostgreSQL can't index much more, so a longer one ends in its 
 
 
 def canonical(reference: str) -> str:
-    plain = _IGNORED.sub("", reference).upper()
+    plain = (reference if reference.isalnum() else _IGNORED.sub("", reference)).upper()
     if len(plain) <= _LONGEST:
         return plain
     return plain[: _LONGEST - 64] + hashlib.sha256(plain.encode(errors="surrogatepass")).hexdigest().upper()

@@ -4,16 +4,20 @@ Pickles come in on standard input: first the reader and its hints, then (name, c
 standard output: a Reading for each file, in order, and None for a sign of life, the first of which says "ready".
 """
 
+import copyreg
 import ctypes
+import gc
 import os
 import pickle
 import signal
 import sys
 import threading
+from operator import attrgetter
 from queue import SimpleQueue
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from recon.domain.reading import Reading
+from recon.domain.invoice import Box, Charge, Invoice
+from recon.domain.reading import Attempt, Reading
 from recon.reading import progress
 
 _PR_SET_PDEATHSIG = 1
@@ -39,10 +43,19 @@ def serve() -> None:
     files: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
     threading.Thread(target=_receive, args=(requests, files), daemon=True).start()
     progress.listeners.append(answer)
+    gc.set_threshold(10_000)
+    for record in (Reading, Attempt, Invoice, Charge, Box):
+        _pickle_by_position(record)
     answer()
     while True:
         name, content = files.get()
         answer(reader(content, name, hints))
+
+
+def _pickle_by_position(record: Any) -> None:
+    """Left to itself, a frozen dataclass looks its fields up anew for each one that is sent or received."""
+    values_of = attrgetter(*record.__match_args__)
+    copyreg.pickle(record, lambda each: (record, values_of(each)))
 
 
 def _receive(requests: BinaryIO, files: SimpleQueue[tuple[str, bytes]]) -> None:

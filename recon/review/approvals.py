@@ -61,7 +61,8 @@ def lower(desk: Desk, ruling: Ruling, amount: Decimal | None = None, drop: Colle
         withdraw(case.db, dispute)
         row.disputed_amount, row.resolution = to_minor(amount), "disputed"
         case.entry.amount = row.disputed_amount
-        case.dispute = desk.gate.draft(case.db, row, case.entry.note)
+        case.dispute = desk.gate.draft(row, case.entry.note)
+        case.db.add(case.dispute)
         case.db.flush()
         offer_credits(case.db, row)
     return case

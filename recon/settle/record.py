@@ -11,7 +11,7 @@ from recon.settle.corrections import inherit_dispute, retire
 from recon.settle.outcome import Change, write_decision
 from recon.settle.repeats import Repeats
 from recon.store import Session, claim, decisions, disputes, ledger, readings
-from recon.store.prepared import save
+from recon.store.row import save
 from recon.store.tables import InvoiceRow, now
 
 
@@ -81,8 +81,9 @@ def _write(db: Session, gate: Gate, row: InvoiceRow, decision: Decision) -> None
 def _raise_dispute(
     db: Session, gate: Gate, row: InvoiceRow, decision: Decision, originals: Sequence[InvoiceRow], note: str
 ) -> None:
-    dispute = gate.draft(db, row, note)
+    dispute = gate.draft(row, note)
     untried_layout = row.layout and not decisions.layout_is_trusted(db, row.layout)
     overrules_a_person = any(original.resolution for original in originals)
     if not (needs_approval(dispute, decision.limits) or untried_layout or overrules_a_person):
         gate.queue(dispute, row)
+    save(db, dispute)

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, QueuePool, StaticPool, create_engine, event
@@ -14,7 +13,11 @@ from recon.workspace import Workspace
 __all__ = ["StoreBusy", "StoreError", "make_engine", "sqlite_engine", "sqlite_path"]
 
 LOCK_WAIT_SECONDS = 30
-_to_json = partial(json.dumps, separators=(",", ":"))
+# Each invoice touches the same few dozen pages of indexes. With a longer log they are copied back less often.
+_PRAGMAS = (
+    "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "wal_autocheckpoint = 8000", "cache_size = -16000",
+)  # fmt: skip
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def sqlite_path(workspace: Workspace) -> Path:
@@ -58,7 +61,7 @@ def sqlite_engine(workspace: Workspace, *, in_memory: bool = False) -> Engine:
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # we say when a transaction begins
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

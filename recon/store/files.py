@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, text, update
 from sqlalchemy import select as select_columns
-from sqlalchemy.orm.attributes import set_committed_value
 from sqlmodel import Session, col, select
 
-from recon.store.prepared import Prepared, inserting, save
+from recon.store.prepared import Prepared
+from recon.store.row import change, fetch, inserting, save
 from recon.store.tables import DocumentRow, FileRow
 
 _KEPT = Prepared(select(DocumentRow.sha256).where(DocumentRow.sha256 == bindparam("sha256")))
 _CONTENT = Prepared(select(DocumentRow.content).where(DocumentRow.sha256 == bindparam("sha256")))
-_COUNT = Prepared(update(FileRow).where(col(FileRow.id) == bindparam("file")).values(invoices_done=bindparam("done")))
 _KNOWN = select_columns(
     col(FileRow.id), col(FileRow.batch_id), col(FileRow.name), col(FileRow.loose), col(FileRow.sha256),
     col(FileRow.stamp), col(FileRow.invoices_done) >= FileRow.invoice_count,
@@ -41,7 +40,7 @@ def loose(db: Session) -> list[KnownFile]:
 
 
 def get(db: Session, file_id: int) -> FileRow:
-    return db.get_one(FileRow, file_id)
+    return fetch(db, FileRow, file_id)
 
 
 def add(db: Session, file: FileRow, content: bytes | None) -> FileRow:
@@ -53,8 +52,7 @@ def add(db: Session, file: FileRow, content: bytes | None) -> FileRow:
 
 def count_invoice(db: Session, file: FileRow) -> None:
     """One more of its invoices has an outcome."""
-    set_committed_value(file, "invoices_done", file.invoices_done + 1)
-    _COUNT.run(db, file=file.id, done=file.invoices_done)
+    change(db, file, invoices_done=file.invoices_done + 1)
 
 
 def follow(db: Session, file_id: int, name: str, is_loose: bool, stamp: str) -> None:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from recon.domain.problems import Refused
 from recon.store.prepared import Prepared
+from recon.store.row import fetch
 from recon.store.tables import FileRow, InvoiceRow
 
 # Written out, since a partial index serves only a query that repeats its condition without parameters.
@@ -21,7 +22,7 @@ _ORDER_SETTLED = (col(InvoiceRow.place).is_(None), col(InvoiceRow.place), col(In
 
 
 def get(db: Session, invoice_pk: int) -> InvoiceRow:
-    return db.get_one(InvoiceRow, invoice_pk)
+    return fetch(db, InvoiceRow, invoice_pk)
 
 
 def by_key(db: Session, key: str) -> InvoiceRow:

@@ -10,7 +10,8 @@ from recon.domain.decision import Billing
 from recon.domain.dispute import State
 from recon.domain.money import from_minor, to_minor
 from recon.store import disputes
-from recon.store.prepared import Prepared, inserting, one_of
+from recon.store.prepared import Prepared, one_of
+from recon.store.row import inserting
 from recon.store.tables import BillingRow, InvoiceRow
 
 _BILLINGS = select(BillingRow, col(InvoiceRow.number), col(InvoiceRow.place), col(InvoiceRow.carrier_id)).join(

@@ -1,23 +1,19 @@
-"""The dozen statements that run for every invoice.
+"""The few statements that run for every invoice and every dispute.
 
 SQLAlchemy takes several times as long to run a small statement as the database does. So it only writes these, once
 for each kind of database, and they go straight to the driver, inside the session's transaction. Nothing is flushed
-first, and what they select must be text, bytes or whole numbers. Every other query is an ordinary one.
+first. Every other query is an ordinary one.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
-from sqlalchemy import ARRAY, JSON, ClauseElement, ColumnElement, Dialect, Text, bindparam, insert
+from sqlalchemy import ARRAY, JSON, ClauseElement, ColumnElement, Dialect, Text, bindparam
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.orm import class_mapper, make_transient_to_detached
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel import Session
-
-from recon.store.row import Row
 
 
 class Prepared:
@@ -40,7 +36,7 @@ class Prepared:
                 cursor.execute(written.sql, written.parameters(rows[0]))
             else:
                 cursor.executemany(written.sql, [written.parameters(row) for row in rows])
-            return list(cursor.fetchall()) if cursor.description else []
+            return [written.result(row) for row in cursor.fetchall()] if cursor.description else []
         except dialect.loaded_dbapi.Error as error:
             lost = dialect.is_disconnect(error, connection.connection, None)
             if lost:
@@ -59,30 +55,17 @@ class _Written:
         self._constants = {name: bind.value for name, bind in binds.items() if not bind.required}
         converters = {name: bind.type.dialect_impl(dialect).bind_processor(dialect) for name, bind in binds.items()}
         self._converters = [(name, convert) for name, convert in converters.items() if convert]
+        columns = getattr(statement, "exported_columns", ())
+        self._readers = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
 
-    def parameters(self, given: Mapping[str, Any]) -> Sequence[Any] | Mapping[str, Any]:
+    def parameters(self, given: Mapping[str, Any]) -> Any:
         values = {**self._constants, **given}
         for name, convert in self._converters:
             values[name] = convert(values[name])
         return values if self._order is None else [values[name] for name in self._order]
 
-
-@cache
-def inserting(table: type[Row]) -> Prepared:
-    """It takes a value for each column but `id`, and returns that."""
-    columns = class_mapper(table).columns
-    statement = insert(table).values({name: bindparam(name) for name in columns.keys() if name != "id"})  # noqa: SIM118
-    return Prepared(statement.returning(columns.id) if "id" in columns else statement)
-
-
-def save(db: Session, row: Any) -> None:
-    """Like `db.add` and `db.flush`, and quicker for a new row."""
-    if row.id is None:
-        db.flush()
-        [(row.id,)] = inserting(type(row)).run_for_each(db, [vars(row)])
-        make_transient_to_detached(row)  # so that the session takes it for one that it has stored
-    db.add(row)
-    db.flush()
+    def result(self, row: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([read(value) if read else value for read, value in zip(self._readers, row, strict=True)])
 
 
 class _OneOf(FunctionElement[bool]):

@@ -12,7 +12,7 @@ from recon.domain.invoice import Box, Charge, Invoice
 from recon.domain.money import from_minor, to_minor
 from recon.domain.reading import Attempt
 from recon.domain.references import canonical
-from recon.store.prepared import inserting
+from recon.store.row import inserting
 from recon.store.tables import ChargeRow, InvoiceRow
 
 _FIGURES = ("weight", "rate", "percent")

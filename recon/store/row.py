@@ -1,10 +1,18 @@
-"""The base of the rows that a run makes for every invoice."""
+"""The rows that a run makes for every invoice, and quicker ways to fetch, save and change one."""
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from sqlmodel import SQLModel
+from sqlalchemy import Column, bindparam, insert, select, update
+from sqlalchemy.exc import NoResultFound
+from sqlalchemy.orm import class_mapper, make_transient_to_detached
+from sqlalchemy.orm.attributes import set_committed_value
+from sqlmodel import Session, SQLModel
+
+from recon.store.prepared import Prepared
+
+AnyRow = TypeVar("AnyRow", bound="Row")
 
 
 class Row(SQLModel):
@@ -25,3 +33,66 @@ def _defaults_of(table: type[Row]) -> tuple[dict[str, Any], dict[str, Callable[.
     optional = {name: field for name, field in table.model_fields.items() if not field.is_required()}
     factories = {name: field.default_factory for name, field in optional.items() if field.default_factory}
     return {name: field.default for name, field in optional.items() if name not in factories}, factories
+
+
+def fetch(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
+    """Like `db.get_one`."""
+    if known := db.identity_map.get(db.identity_key(table, row_id)):
+        return cast(AnyRow, known)
+    db.flush()
+    found = _selecting(table).run(db, id=row_id)
+    if not found:
+        raise NoResultFound(f"There is no {table.__name__} {row_id}")
+    row = table(**dict(zip(_columns_of(table), found[0], strict=True)))
+    _attach(db, row)
+    return row
+
+
+def save(db: Session, row: Any) -> None:
+    """Like `db.add` and `db.flush`."""
+    if row.id is None and row not in db:
+        db.flush()
+        [(row.id,)] = inserting(row.__class__).run_for_each(db, [vars(row)])
+        _attach(db, row)
+    else:
+        db.add(row)
+        db.flush()
+
+
+def change(db: Session, row: Any, **values: Any) -> None:
+    """Like setting a stored row's attributes, and then `db.flush`."""
+    db.flush()
+    _updating(row.__class__, tuple(values)).run(db, row_id=row.id, **values)
+    for name, value in values.items():
+        set_committed_value(row, name, value)
+
+
+@cache
+def inserting(table: type[Row]) -> Prepared:
+    """It takes a value for each column but `id`, and returns that."""
+    columns = _columns_of(table)
+    statement = insert(table).values({name: bindparam(name) for name in columns if name != "id"})
+    return Prepared(statement.returning(columns["id"]) if "id" in columns else statement)
+
+
+@cache
+def _selecting(table: type[Row]) -> Prepared:
+    columns = _columns_of(table)
+    return Prepared(select(*columns.values()).where(columns["id"] == bindparam("id")))
+
+
+@cache
+def _updating(table: type[Row], names: tuple[str, ...]) -> Prepared:
+    statement = update(table).where(_columns_of(table)["id"] == bindparam("row_id"))
+    return Prepared(statement.values({name: bindparam(name) for name in names}))
+
+
+@cache
+def _columns_of(table: type[Row]) -> dict[str, Column[Any]]:
+    return dict(class_mapper(table).columns.items())
+
+
+def _attach(db: Session, row: Row) -> None:
+    """The session takes it for one that it has loaded, and stores any later change."""
+    make_transient_to_detached(row)
+    db.add(row)

@@ -2,14 +2,17 @@
 
 from datetime import date, datetime
 
-from sqlalchemy import delete, or_, update
+from sqlalchemy import delete, func, or_, update
 from sqlmodel import Session, col, select
 
 from recon.domain.dispute import State
 from recon.store.agent_tables import ConversationRow, ExchangeRow
 from recon.store.invoices import OPEN_ESCALATION
+from recon.store.prepared import Prepared
 from recon.store.tables import ClaimRow, DisputeRow, InvoiceRow
 from recon.store.upkeep_tables import RestoreRow
+
+_LAST_RESTORE = Prepared(select(func.max(RestoreRow.id)))  # asked before every send
 
 
 def forget_conversations(db: Session, oldest: date) -> int:
@@ -32,7 +35,9 @@ def mark_restored(db: Session, backed_up_at: datetime) -> None:
 
 
 def last_restore(db: Session) -> RestoreRow | None:
-    return db.exec(select(RestoreRow).order_by(col(RestoreRow.id).desc()).limit(1)).first()
+    db.flush()
+    [(latest,)] = _LAST_RESTORE.run(db)
+    return None if latest is None else db.get(RestoreRow, latest)
 
 
 def unreleased_restore(db: Session) -> RestoreRow | None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 MAX_BYTES = 20_000_000
+_to_json = json.JSONEncoder(separators=(",", ":"), default=str).encode
 
 
 class DailyFile:
@@ -21,7 +22,7 @@ class DailyFile:
 
     def write(self, record: dict[str, Any]) -> None:
         """Never raises: with the disk full, it is the line that is lost, and not the night."""
-        line = json.dumps(record, separators=(",", ":"), default=str).encode() + b"\n"
+        line = _to_json(record).encode() + b"\n"
         with self._lock:
             line = b"\n" + line if self._torn else line
             try:

@@ -17,18 +17,20 @@ _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|HEADERS|WEBHOOK")
 _SHORTEST_SECRET = 6  # a shorter value would match all over the place
 
 _EDGE, _END = r"(?<![\w:/.-])", r"(?![\w-])"  # so that part of an invoice's key is never taken for a number
+_ASSIGNED = r"(?i)(password|passwd|secret|token|api[_-]?key)(['\"]?(?:=|: )['\"]?)[^\s'\",;]+"
+# Each begins with a sign that any match must hold, since most text has none and looking for it is far quicker.
 _SHAPES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"(?<=://)[^\s/]*@", "[secret]@"),
-        (r"(://[^\s?]{1,500}\?)[^\s'\"]+", r"\1[secret]"),
-        (r"\bsk-[\w-]{12,}", "[secret]"),
-        (r"\b(Bearer|Basic) [\w.~+/=-]{8,}", r"\1 [secret]"),
-        (r"(?i)(password|passwd|secret|token|api[_-]?key)(['\"]?(?:=|: )['\"]?)[^\s'\",;]+", r"\1\2[secret]"),
-        (r"[\w.%+'-]{1,64}@[\w-]+(?:\.[\w-]+)+", "[email]"),
-        (_EDGE + r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?" + _END, "[account]"),
-        (_EDGE + r"(?:\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4} \d{6} \d{5}|\d{3}-\d\d-\d{4})" + _END, "[account]"),
-        (_EDGE + r"(?:\+\d[\d ()/-]{7,18}\d|(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})" + _END, "[phone]"),
+    (sign, re.compile(pattern), replacement)
+    for sign, pattern, replacement in (
+        ("://", r"(?<=://)[^\s/]*@", "[secret]@"),
+        ("://", r"(://[^\s?]{1,500}\?)[^\s'\"]+", r"\1[secret]"),
+        ("sk-", r"\bsk-[\w-]{12,}", "[secret]"),
+        ("B", r"\b(Bearer|Basic) [\w.~+/=-]{8,}", r"\1 [secret]"),
+        *((sign, _ASSIGNED, r"\1\2[secret]") for sign in ("=", ": ")),
+        ("@", r"[\w.%+'-]{1,64}@[\w-]+(?:\.[\w-]+)+", "[email]"),
+        ("", _EDGE + r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?" + _END, "[account]"),
+        ("", _EDGE + r"(?:\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4} \d{6} \d{5}|\d{3}-\d\d-\d{4})" + _END, "[account]"),
+        ("", _EDGE + r"(?:\+\d[\d ()/-]{7,18}\d|(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})" + _END, "[phone]"),
     )
 ]
 _QUOTED = re.compile(r"(?<!\w)b?'.*'|\".*\"")
@@ -70,8 +72,9 @@ def forget_secrets() -> None:
 
 @lru_cache(maxsize=1024)
 def _by_shape(text: str) -> str:
-    for shape, replacement in _SHAPES:
-        text = shape.sub(replacement, text)
+    for sign, shape, replacement in _SHAPES:
+        if sign in text:
+            text = shape.sub(replacement, text)
     return text
 
 

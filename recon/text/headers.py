@@ -14,6 +14,8 @@ _BRACKETS = re.compile(r"\([^)]*\)|\[[^\]]*\]")
 
 def fold(name: str) -> str:
     """A name without case, accents, spaces or punctuation: `Ship-Date` and `ship_date` are one."""
+    if name.isascii() and name.isalnum():
+        return name.lower()
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 

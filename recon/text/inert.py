@@ -7,7 +7,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u20
 
 def one_line(text: str) -> str:
     """For a terminal, a log or a mail header: no line breaks, escape codes or changes of direction."""
-    return _CONTROLS.sub(" ", text).strip()
+    return (text if text.isprintable() else _CONTROLS.sub(" ", text)).strip()
 
 
 def text_cell(text: str | None) -> str:

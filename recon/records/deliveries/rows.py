@@ -65,7 +65,7 @@ class RowReader:
     def __init__(self, sheet: RecordSheet, settings: FileSettings) -> None:
         self.sheet, self.settings = sheet, settings
         positions = sheet.layout.positions
-        self._read = lru_cache(maxsize=2048)(CellReader(sheet.style, settings).read)
+        self._read = lru_cache(maxsize=16384)(CellReader(sheet.style, settings).read)
         self._others = sheet.layout.others
         self._plan = [
             (column, position, positions.get(_UNIT_COLUMNS.get(column, ""), [None])[0])
