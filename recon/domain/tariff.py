@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -14,6 +15,8 @@ from recon.domain.wording import squeezed
 
 Point = TypeVar("Point", Decimal, date)
 Value = TypeVar("Value")
+Route = tuple[str, str]  # prefixes of an origin and a destination
+Rows = Mapping[tuple[str, ...], Mapping[Decimal, Value]]  # a route's: by service, class and zone, and then by weight
 
 ANY_WEIGHT = Decimal("Infinity")  # a blank up_to_weight
 _NUMBERED = re.compile(r"(?:(?:class|zone) ?)?([0-9]{1,9}(?:[.,][0-9]{1,9})?(?:e\+0[0-9])?)")
@@ -55,17 +58,24 @@ class Conflict(Exception):
     """Rows that fit a shipment equally well disagree."""
 
 
+@dataclass(frozen=True, eq=False)
 class LaneTable(Generic[Value]):
     """A rate table or a zone chart: for each lane, values by weight break."""
 
-    def __init__(self, file: str, rows: Mapping[Lane, Mapping[Decimal, Value]]) -> None:
-        self.file = file
-        self._rows: dict[tuple[str, str], dict[tuple[str, ...], Mapping[Decimal, Value]]] = {}
+    file: str
+    routes: Mapping[Route, Rows[Value]]
+    lengths: Sequence[Sequence[int]]  # of the routes' two prefixes, the longest together first
+    uses: frozenset[str]  # the fields of a lane that some row fills
+    has_zeros: bool  # some prefix starts with one
+
+    @classmethod
+    def of(cls, file: str, rows: Mapping[Lane, Mapping[Decimal, Value]]) -> "LaneTable[Value]":
+        routes: dict[Route, dict[tuple[str, ...], Mapping[Decimal, Value]]] = {}
         for lane, breaks in rows.items():
-            self._rows.setdefault(lane[:2], {})[lane[2:]] = breaks
-        self._lengths = sorted({(len(start), len(end)) for start, end in self._rows}, key=sum, reverse=True)
-        self.uses = frozenset(name for place, name in enumerate(Lane._fields) if any(lane[place] for lane in rows))
-        self._has_zeros = any(prefix.startswith("0") for prefixes in self._rows for prefix in prefixes)
+            routes.setdefault(lane[:2], {})[lane[2:]] = breaks
+        lengths = sorted({(len(start), len(end)) for start, end in routes}, key=sum, reverse=True)
+        uses = frozenset(name for place, name in enumerate(Lane._fields) if any(lane[place] for lane in rows))
+        return cls(file, routes, lengths, uses, any(prefix.startswith("0") for route in routes for prefix in route))
 
     def fitting(self, lane: Lane) -> Mapping[Decimal, Value]:
         """The rows that fit with the longest two prefixes together; empty if none does. Raises Conflict."""
@@ -83,7 +93,7 @@ class LaneTable(Generic[Value]):
 
     def may_have_lost_zeros(self, lane: Lane) -> bool:
         """Whether rows would fit better if the shipment's postcodes lost their zeros, as a spreadsheet's do."""
-        if self._has_zeros or not (lane.origin.startswith("0") or lane.destination.startswith("0")):
+        if self.has_zeros or not (lane.origin.startswith("0") or lane.destination.startswith("0")):
             return False
         stripped = self._longest(
             lane._replace(origin=lane.origin.lstrip("0"), destination=lane.destination.lstrip("0"))
@@ -94,12 +104,12 @@ class LaneTable(Generic[Value]):
         rests = [(s, c, z) for s in {lane.service, ""} for c in {lane.freight_class, ""} for z in {lane.zone, ""}]
         found: list[tuple[int, Mapping[Decimal, Value]]] = []
         longest = 0
-        for start, end in self._lengths:
+        for start, end in self.lengths:
             if start + end < longest:
                 break
             if start > len(lane.origin) or end > len(lane.destination):
                 continue
-            if rows := self._rows.get((lane.origin[:start], lane.destination[:end])):
+            if rows := self.routes.get((lane.origin[:start], lane.destination[:end])):
                 found += [(sum(map(bool, rest)), rows[rest]) for rest in sorted(rests) if rest in rows]
                 longest = start + end if found else 0
         return found

@@ -23,6 +23,7 @@ class Evidence(ExitStack):
     def __init__(self, workspace: Workspace, *, keep_index: bool = True) -> None:
         super().__init__()
         self._workspace, self._keep_index = workspace, keep_index
+        self._index_folder = workspace.checkpoints / "index"
 
     @property
     def carriers(self) -> Carriers:
@@ -65,8 +66,9 @@ class Evidence(ExitStack):
 
     @cached_property
     def _contracts(self) -> tuple[Carriers, list[Problem]]:
-        carriers, problems = load_contracts(self._workspace.contracts, self._workspace.root)
-        return carriers, [*problems, *channel_problems(carriers, self._workspace.settings)]
+        workspace = self._workspace
+        carriers, problems = load_contracts(workspace.contracts, workspace.root, self._index_folder, self._keep_index)
+        return carriers, [*problems, *channel_problems(carriers, workspace.settings)]
 
     @cached_property
     def _index(self) -> DeliveryIndex:
@@ -77,7 +79,7 @@ class Evidence(ExitStack):
         terms = (terms for c in carriers for each in c.contracts for terms in (each.terms, *each.services.values()))
         kinds = {kind for each in terms for kind in each.accessorials}
         index = open_deliveries(
-            workspace.deliveries, workspace.root, workspace.checkpoints / "index", workspace.settings.deliveries,
+            workspace.deliveries, workspace.root, self._index_folder, workspace.settings.deliveries,
             names, keep=self._keep_index, carrier_units=units, charge_kinds=kinds,
         )  # fmt: skip
         return self.enter_context(index)

@@ -8,11 +8,18 @@ from recon.domain.problems import BadInput, Problem
 from recon.domain.wording import name_key
 from recon.records.contracts.contract_file import ContractFile
 from recon.records.contracts.shelf import Shelf
+from recon.records.contracts.tariff_index import TariffIndex
 
 
-def load_contracts(folder: Path, root: Path) -> tuple[Carriers, list[Problem]]:
-    """The carriers, and every problem by its file under `root`. Decide nothing while one of them stops the run."""
-    shelf = Shelf(root)
+def load_contracts(
+    folder: Path, root: Path, index_folder: Path | None = None, keep: bool = True
+) -> tuple[Carriers, list[Problem]]:
+    """The carriers, and every problem by its file under `root`. Decide nothing while one of them stops the run.
+
+    Large tables are taken from `index_folder` while they are unchanged. Without `keep`, it is only read.
+    """
+    tariffs = TariffIndex(index_folder, keep=keep) if index_folder else None
+    shelf = Shelf(root, tariffs)
     files = []
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
@@ -26,6 +33,8 @@ def load_contracts(folder: Path, root: Path) -> tuple[Carriers, list[Problem]]:
                 files.append(ContractFile(path, shelf))
             except BadInput as error:
                 shelf.problems += error.problems
+    if tariffs:
+        tariffs.forget_the_rest()
     by_carrier: dict[str, list[ContractFile]] = {}
     for file in files:
         by_carrier.setdefault(name_key(file.contract.carrier), []).append(file)

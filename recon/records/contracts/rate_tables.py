@@ -72,7 +72,7 @@ def read_rates(source: Source, method: LinehaulMethod, zoned: bool) -> tuple[Lan
                     at = weight if its_weight is None else its_weight
                     _enter(table, row, rows, lane._replace(zone=zone) if zone else lane, at, rate)
     table.check(rows)
-    return LaneTable(source.shown_as, rows), _warnings(table, rows, grid)
+    return LaneTable.of(source.shown_as, rows), _warnings(table, rows, grid)
 
 
 def read_zones(source: Source) -> tuple[LaneTable[str], list[Problem]]:
@@ -88,7 +88,7 @@ def read_zones(source: Source) -> tuple[LaneTable[str], list[Problem]]:
                 served = lane._replace(service=label(service)) if service else lane
                 _enter(table, row, rows, served, _NO_BREAK, label(cell))
     table.check(rows)
-    return LaneTable(source.shown_as, rows), _warnings(table, rows, services)
+    return LaneTable.of(source.shown_as, rows), _warnings(table, rows, services)
 
 
 def _check_unit(table: Table, weights: int) -> None:
