@@ -44,7 +44,7 @@ def cost_doubled(db: Session, carriers: Carriers, floor: Decimal, now: datetime)
 
 def reading_worsened(db: Session, carriers: Carriers, now: datetime) -> Iterator[Condition]:
     """Tonight's invoices, for a carrier that sends many; and the week's, for one that sends few."""
-    told = set()
+    told: set[str | None] = set()
     for window, when in ((TONIGHT, "tonight"), (WEEK, "in the last seven days")):
         start, tallies = now - window, Tallies(Tally)
         recent = [row for row in figures.arrivals(db, [start, now]) if row.unread]

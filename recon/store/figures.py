@@ -13,7 +13,8 @@ from recon.store.tables import BatchRow, DecisionRow, DisputeRow, InvoiceRow, Ru
 
 Edges = Sequence[datetime]
 
-_CARRIER = col(InvoiceRow.carrier_id).label("carrier")
+_CARRIER: Any = col(InvoiceRow.carrier_id).label("carrier")
+_DISPUTED_CARRIER: Any = col(DisputeRow.carrier_id).label("carrier")
 _AUDITED = col(InvoiceRow.batch_id).not_in(select(col(BatchRow.id)).where(col(BatchRow.history)))
 _SETTLING = ("accept", "dispute", "name_charge", "link_shipment", "correct_reading", "mark_as_replacement")
 _AT_THE_GATE = ("approve", "decline")
@@ -61,7 +62,7 @@ def conversations(db: Session, edges: Edges) -> Sequence[Any]:
 
 
 def claims(db: Session, edges: Edges) -> Sequence[Any]:
-    query = select(col(DisputeRow.carrier_id).label("carrier"), col(DisputeRow.currency))
+    query = select(_DISPUTED_CARRIER, col(DisputeRow.currency))
     query = query.where(col(DisputeRow.state).not_in([State.WITHDRAWN, State.DECLINED]))
     return _grouped(db, query, DisputeRow.created_at, edges, amount=DisputeRow.amount, recovered=DisputeRow.recovered)
 
@@ -69,7 +70,7 @@ def claims(db: Session, edges: Edges) -> Sequence[Any]:
 def approvals(db: Session, edges: Edges) -> Sequence[Any]:
     """Each by itself, since databases don't agree on how to take one time from another."""
     at = col(DecisionRow.at)
-    query = select(_period(at, edges), col(DisputeRow.carrier_id).label("carrier"), at, col(DisputeRow.created_at))
+    query = select(_period(at, edges), _DISPUTED_CARRIER, at, col(DisputeRow.created_at))
     query = query.select_from(DecisionRow).join(DisputeRow, col(DisputeRow.id) == DecisionRow.dispute_id)
     query = query.where(col(DecisionRow.action).in_(_AT_THE_GATE), at >= edges[0], at < edges[-1])
     return db.connection().execute(query).all()
@@ -84,7 +85,7 @@ def _period(time: Any, edges: Edges) -> Any:
     return case(*((time >= edge, place) for place, edge in reversed(list(enumerate(edges[:-1]))))).label("period")
 
 
-def _grouped(db: Session, groups: Select[Any], time: Any, edges: Edges, **summed: Any) -> Sequence[Any]:
+def _grouped(db: Session, groups: Select[*tuple[Any, ...]], time: Any, edges: Edges, **summed: Any) -> Sequence[Any]:
     """Grouped outside a subquery, because PostgreSQL can't group by an expression that has parameters."""
     names = ["period", *groups.selected_columns.keys()]
     rows = groups.add_columns(_period(time, edges), *(column.label(name) for name, column in summed.items()))

@@ -1,4 +1,4 @@
-"""Six weeks of scheduled nights. In the last, a carrier changes its layout, and the model only goes round in circles."""
+"""Six weeks of scheduled nights. In the last, a carrier changes its layout, and the model only loops."""
 
 import json
 from collections import Counter
