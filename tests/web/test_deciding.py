@@ -1,8 +1,6 @@
 import html
 import re
 
-import pytest
-
 from tests.support.shipper import key
 from tests.support.site import fields_of, text_of
 

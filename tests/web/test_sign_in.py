@@ -104,6 +104,7 @@ def test_a_public_site_stays_shut_when_its_last_account_is_removed(shipper):
         assert not is_signed_in(visitor)
 
 
+@pytest.mark.sqlite
 def test_the_store_holds_neither_passwords_nor_cookies(shipper, app):
     visitor = Visitor(app)
     visitor.sign_in("viewer")
