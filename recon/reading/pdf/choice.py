@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import islice
 
 from recon.domain.invoice import FUEL, LINEHAUL, TAX
-from recon.domain.money import ZERO, add
+from recon.domain.money import add
 from recon.domain.references import canonical
 from recon.reading.pdf.billed import billed_charges, doubts_about_charges
 from recon.reading.pdf.entries import CHARGES, Entry
@@ -15,9 +15,9 @@ from recon.reading.pdf.proposals import proposals
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.shipments import Division, divide, doubts_about_division, late_linehauls, torn_blocks
 from recon.reading.pdf.spans import cuts_of, sequences
-from recon.reading.pdf.sums import doubts_about_sums
+from recon.reading.pdf.sums import doubts_about_prices, doubts_about_sums
 from recon.reading.pdf.totals import doubts_about_totals, printed_total, total_reached
-from recon.reading.vocabulary import Role
+from recon.reading.vocabulary import Role, names_a_charge
 
 _MOST_FAMILIES = 8
 _MOST_DOUBTS = 20
@@ -179,25 +179,34 @@ def _doubts(division: Division, charges: list[Entry]) -> tuple[str, ...]:
         yield from doubts_about_division(division)
         yield from doubts_about_charges(division, charges)
         yield from doubts_about_sums(division, charges)
+        yield from doubts_about_prices(charges)
 
     return tuple(islice(each(), _MOST_DOUBTS))
 
 
 def _not_adding_up(lines: Lines, rows: list[Row]) -> Lines:
-    """The carrier's sum is wrong, or our reading is. Only a reading that leaves no amount over may blame the carrier."""
+    """The carrier's sum is wrong, or our reading is. Only a plain reading may blame the carrier."""
     division = lines.division
     total = printed_total(division.entries, rows)
     if total is None:
         return replace(lines, doubts=(*lines.doubts, "No total was found."))
     charges = min(billed_charges(division), key=lambda charges: len(_doubts(division, charges)))
     doubts = _doubts(division, charges)
-    known = add(abs(charge.amount) for charge in charges if charge.kind)
-    if (
-        not division.shipments
-        or 2 * known < add(abs(charge.amount) for charge in charges)
-        or any(charge.kind is None and charge not in division.owners for charge in charges)
-    ):
-        doubts = (*doubts, "The charges that were found don't add up to the total.")
-    elif add(charge.amount for charge in charges) in (total, ZERO):
+    missing = total - add(charge.amount for charge in charges)
+    if not missing:
         doubts = (*doubts, "The invoice's totals disagree.")
+    elif not _is_plain(division, charges, missing):
+        doubts = (*doubts, "The charges that were found don't add up to the total.")
     return Lines(division, charges, total, doubts, lines.family)
+
+
+def _is_plain(division: Division, charges: list[Entry], missing: Decimal) -> bool:
+    """Whether the charges are mostly known, and no line that was passed over would make up the difference."""
+    unknown = [charge for charge in charges if charge.kind is None]
+    if not division.owners or any(
+        charge not in division.owners and not names_a_charge(charge.description) for charge in unknown
+    ):
+        return False
+    passed_over = (entry for entry in division.entries if entry.role not in CHARGES and not entry.in_prose)
+    mostly_known = 2 * add(abs(charge.amount) for charge in unknown) <= add(abs(charge.amount) for charge in charges)
+    return mostly_known and all(abs(entry.amount) != abs(missing) for entry in passed_over)

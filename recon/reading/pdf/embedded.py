@@ -8,6 +8,7 @@ from recon.domain.invoice import Invoice
 from recon.domain.page import Page
 from recon.domain.references import canonical
 from recon.reading.pdf.rows import Row, rows_of
+from recon.text.dates import find_dates, parse_date
 
 _MOST_ATTACHMENTS = 20
 _LARGEST = 50_000_000  # bytes
@@ -36,6 +37,8 @@ def disagreement(stated: Invoice, pages: list[Page], printed: Invoice | None) ->
         return f"Its total, {stated.total}, is not on the page."
     if printed and printed.adds_up and printed.total is not None and abs(printed.total) != abs(stated.total):
         return f"Its total is {stated.total}, and the page's is {printed.total}."
+    if printed and printed.proved and not printed.currency_guessed and printed.currency not in (None, stated.currency):
+        return f"Its currency is {stated.currency}, and the page's is {printed.currency}."
     if printed and printed.proved and canonical(printed.number or "") != canonical(stated.number):
         return f"Its number is {stated.number}, and the page's is {printed.number}."
     if printed and printed.proved:
@@ -50,10 +53,15 @@ def disagreement(stated: Invoice, pages: list[Page], printed: Invoice | None) ->
     return None
 
 
-def placed(stated: Invoice, pages: list[Page]) -> Invoice:
-    """The XML's invoice, with each charge given the next place on the pages where its amount is printed."""
+def placed(stated: Invoice, pages: list[Page], printed: Invoice | None) -> Invoice:
+    """The XML's invoice, with each charge at the next place where its amount is printed, and dated as the page is."""
+    rows = [row for page in pages for row in rows_of(page)]
+    dates = [found.group() for row in rows for found in find_dates(row.text)]
+    is_shown = any(stated.invoice_date in (parse_date(text, "dmy"), parse_date(text, "mdy")) for text in dates)
+    if printed and printed.invoice_date and not is_shown:
+        stated = replace(stated, invoice_date=printed.invoice_date)
     places: dict[object, list[tuple[Row, int]]] = {}
-    for row in reversed([row for page in pages for row in rows_of(page)]):
+    for row in reversed(rows):
         for amount, position in {abs(cell.amount or 0): position for position, cell in enumerate(row.amounts)}.items():
             places.setdefault(amount, []).append((row, position))
     charges = []

@@ -6,10 +6,11 @@ from recon.domain.invoice import Invoice
 from recon.domain.page import Page
 from recon.domain.problems import ReconError
 from recon.domain.reading import Attempt, Hints, Reading
+from recon.domain.references import canonical
 from recon.reading.pdf.document import opened
 from recon.reading.pdf.embedded import attached_xml, disagreement, placed
 from recon.reading.pdf.general import read_pages
-from recon.reading.pdf.scans import has_usable_text, image_pages, with_ocr
+from recon.reading.pdf.scans import image_pages, scanned_among, with_ocr
 from recon.reading.pdf.words import pages_in
 
 _MOST_RULED_PAGES = 60
@@ -24,6 +25,7 @@ class _Climb:
         self.attempts: list[Attempt] = []
         self.invoices: tuple[Invoice, ...] = ()
         self.problem = _NOTHING
+        self.contradiction: str | None = None  # between the page and its XML
 
     @property
     def proved(self) -> bool:
@@ -60,27 +62,27 @@ class _Climb:
             self.note("layout", read_with_layouts(pages, self.hints), "No learned layout proves it.")
 
     def reading(self) -> Reading:
-        return Reading(self.invoices, None if self.invoices else self.problem, tuple(self.attempts))
+        invoices = tuple(_doubted(each, self.contradiction) if self.contradiction else each for each in self.invoices)
+        return Reading(invoices, None if invoices else self.contradiction or self.problem, tuple(self.attempts))
 
 
 def read_pdf(content: bytes, hints: Hints) -> Reading:
-    climb = _Climb(hints)
     try:
         with opened(content) as document:
             pages, attached = pages_in(document), attached_xml(document)
+            scanned = scanned_among(pages, document)
     except ReconError as error:
         return Reading(problem=str(error), attempts=(Attempt("pdfium", "failure", str(error)),))
-    with_text = [page for page in pages if has_usable_text(page)]
-    if any(page.words for page in pages):
-        climb.read("pdfium", pages, "pdf")
-    if attached and with_text:
-        _read_attached(climb, attached, pages)
-    if with_text and hints.general_reader and not climb.faithful and len(with_text) <= _MOST_RULED_PAGES:
-        _read_ruled(climb, content, with_text)
-    if with_text:
-        climb.read_as_learned(pages)
-    if len(with_text) < len(pages) and not climb.proved:
-        _read_scanned(climb, content, pages, attached if not with_text else [])
+    climb = _Climb(hints)
+    if with_text := [page for page in pages if page.number not in scanned]:
+        climb.read("pdfium", with_text, "pdf")
+        if attached:
+            _read_attached(climb, attached, with_text)
+        if hints.general_reader and not climb.faithful and len(with_text) <= _MOST_RULED_PAGES:
+            _read_ruled(climb, content, with_text)
+        climb.read_as_learned(with_text)
+    if scanned:
+        _read_scanned(climb, content, pages, scanned, attached)
     return climb.reading()
 
 
@@ -96,21 +98,28 @@ def read_image(content: bytes, hints: Hints) -> Reading:
 
 
 def _read_attached(climb: _Climb, attached: list[bytes], pages: list[Page]) -> None:
+    """The XML is more exact than any reading of the page, but only that reading can vouch for it."""
     from recon.reading.einvoice import read_xml
 
     stated = next((invoices for xml in attached if (invoices := read_xml(xml, climb.hints).invoices)), ())
-    if len(stated) != 1 or len(climb.invoices) > 1:
-        return climb.fail("xml", "The attached XML is not this file's one invoice.")
     printed = climb.invoices[0] if climb.invoices else None
-    if reason := disagreement(stated[0], pages, printed):
-        climb.fail("xml", f"The attached XML contradicts the page. {reason}")
-        return None
-    has_references = [any(charge.reference for charge in each.charges) for each in (stated[0], printed) if each]
-    if printed and printed.proved and (not stated[0].proved or has_references == [False, True]):
-        return climb.fail("xml", "The page says more than the attached XML.")
-    climb.invoices = ()
-    climb.note("xml", (placed(stated[0], pages),))
-    return None
+    climb.contradiction = None
+    if len(stated) != 1 or len(climb.invoices) > 1:
+        climb.fail("xml", "The attached XML is not this file's one invoice.")
+    elif reason := disagreement(stated[0], pages, printed):
+        climb.contradiction = f"The attached XML contradicts the page. {reason}"
+        climb.fail("xml", climb.contradiction)
+    elif (
+        printed and printed.proved and not (stated[0].proved and _has_references(stated[0]) >= _has_references(printed))
+    ):
+        climb.fail("xml", "The page says more than the attached XML.")
+    else:
+        climb.invoices = ()
+        climb.note("xml", (placed(stated[0], pages, printed),))
+
+
+def _has_references(invoice: Invoice) -> bool:
+    return any(charge.reference for charge in invoice.charges)
 
 
 def _read_ruled(climb: _Climb, content: bytes, pages: list[Page]) -> None:
@@ -122,22 +131,31 @@ def _read_ruled(climb: _Climb, content: bytes, pages: list[Page]) -> None:
         climb.fail("pdfplumber", str(error))
 
 
-def _read_scanned(climb: _Climb, content: bytes, pages: list[Page], attached: list[bytes]) -> None:
+def _read_scanned(climb: _Climb, content: bytes, pages: list[Page], scanned: list[int], attached: list[bytes]) -> None:
     try:
-        pages = with_ocr(content, pages)
+        pages = with_ocr(content, pages, scanned)
     except ReconError as error:
         climb.fail("ocr", str(error))
         climb.problem = str(error)
-        climb.invoices = tuple(
-            each if each.proved else replace(each, doubts=(str(error), *each.doubts)) for each in climb.invoices
-        )
+        climb.invoices = tuple(each if each.proved else _doubted(each, str(error)) for each in climb.invoices)
         return
-    if any(page.from_ocr for page in pages):
-        climb.invoices = ()  # they were read without the scanned pages
-        climb.read("ocr", pages, "ocr")
-        if attached:
-            _read_attached(climb, attached, pages)
-        climb.read_as_learned(pages)
+    if climb.proved:
+        # Scans behind a proved invoice are usually its delivery receipts, but one may be a further invoice.
+        numbers = {canonical(invoice.number or "") for invoice in climb.invoices} | {""}
+        found = read_pages([page for page in pages if page.from_ocr], climb.hints, "ocr")
+        further = tuple(each for each in found if each.total and canonical(each.number or "") not in numbers)
+        climb.attempts.append(Attempt("ocr", "success", f"Further invoices on the scanned pages: {len(further)}."))
+        climb.invoices += further
+        return
+    climb.invoices = ()  # they were read without the scanned pages
+    climb.read("ocr", pages, "ocr")
+    if attached:
+        _read_attached(climb, attached, pages)
+    climb.read_as_learned(pages)
+
+
+def _doubted(invoice: Invoice, doubt: str) -> Invoice:
+    return replace(invoice, doubts=(doubt, *invoice.doubts))
 
 
 def _worth(invoices: tuple[Invoice, ...]) -> tuple[bool, bool, bool, bool]:

@@ -90,11 +90,11 @@ def _rank(field: Field, invoice_number: str | None, known: Container[str]) -> in
     if field.in_column and canonical(value) not in known and (len(value) < 5 or (len(value) < 7 and not field.alone)):
         return None  # a postcode or a count that happens to stand under the table
     rank = next((rank for meaning, rank in _RANKS if meaning in says), None)
-    if rank and not ("other_number" in says and rank == SHIPMENT) and len(field.label) < 45:
-        if not (UNKNOWN in says and len(value) < 6) and not (
-            field.in_column and value == invoice_number and not field.row.amounts
-        ):
-            return rank
+    is_the_customers = rank == SHIPMENT and "other_number" in says
+    is_in_a_sentence = len(field.label) > _LONGEST or (UNKNOWN in says and len(value) < 6)
+    is_a_page_header = field.in_column and value == invoice_number and not field.row.amounts
+    if rank and not (is_the_customers or is_in_a_sentence or is_a_page_header):
+        return rank
     if canonical(value) in known:
         return UNLABELLED
     if value == invoice_number or _PHONE_OR_POSTCODE.fullmatch(value) or sum(map(str.isdigit, value)) < 5:

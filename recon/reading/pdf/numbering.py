@@ -25,6 +25,7 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
 _OF_OTHER_THINGS = frozenset(
     {"other_number", "order", "tracking", "shipment", "bol", "tax", "related", "replaces", "weight", "quantity", "page"}
 )
+_NOT_THE_ORIGINAL = frozenset({"previous", "outstanding", "due", "other_number", "page", "tracking", "shipment"})
 _TITLE_ROWS = 6
 _NOT_A_NUMBER = re.compile(
     r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}-\d{4}|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?"
@@ -58,7 +59,9 @@ def labelled_number(fields: list[Field]) -> Number:
         return Number()
     apart = [field for field in found if not field.row.amounts or field.row.page.from_ocr] or found
     other = next((field for field in apart if canonical(field.value) != canonical(apart[0].value)), None)
-    return Number(apart[0], other and f"The invoice's number is printed both as {apart[0].value} and as {other.value}.")
+    if other:
+        return Number(apart[0], f"The invoice's number is printed both as {apart[0].value} and as {other.value}.")
+    return Number(apart[0])
 
 
 def _rank(field: Field) -> float | None:
@@ -138,13 +141,8 @@ def _is_unclaimed(field: Field) -> bool:
 def original_number(fields: list[Field], own: str | None) -> str | None:
     """The invoice that this one corrects or credits."""
     for field in fields:
-        says = field.says
-        if (
-            not field.is_date
-            and field.value != own
-            and len(field.value) > 2
-            and not says & {"previous", "outstanding", "due"}
-        ):
-            if "replaces" in says or (says & {"invoice", "document"} and not says & {"other_number", "page"}):
-                return field.value
+        if field.is_date or field.value == own or len(field.value) < 3:
+            continue
+        if field.says & {"replaces", "invoice", "document"} and not field.says & _NOT_THE_ORIGINAL:
+            return field.value
     return None

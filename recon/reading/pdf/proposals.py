@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
-from recon.reading.pdf.entries import CHARGES, Entry, Way, entries_of
+from recon.reading.pdf.entries import CHARGES, Entry
+from recon.reading.pdf.pairing import Way, entries_of
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.pdf.wrapping import join_wrapped
 from recon.reading.vocabulary import Role, meanings_of, names_a_charge

@@ -1,50 +1,76 @@
 """Pages that are pictures, whose words must come from OCR."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
+
+import pypdfium2
+import pypdfium2.raw as pdfium
 
 from recon.domain.page import Page
-from recon.reading.pdf.document import UnreadablePdf
-from recon.reading.pdf.words import pages_of
+from recon.reading.pdf.document import UnreadablePdf, opened
+from recon.reading.pdf.words import pages_in
 from recon.reading.progress import step_done
 from recon.reading.signatures import is_pdf
 
 MOST_SCANNED_PAGES = 500
 DPI = 200
 
-_FEWEST_WORDS = 12  # a scanner or a fax may stamp a line of real text on the picture
+_FEWEST_WORDS = 25  # a scanner or a fax may stamp a line or two of real text on the picture
+_SMALLEST_PICTURE = 0.2  # of the page: less is a logo
+_MOST_SHAPES = 200  # more are letters drawn as outlines
+_NOT_TEXT = re.compile(r"[^\w.*=-]")
 
 
 def document_pages(content: bytes) -> list[Page]:
     """The words of a PDF or an image, by OCR where a page has no usable text. Raises ReconError with the cause."""
-    return with_ocr(content, pages_of(content)) if is_pdf(content) else list(image_pages(content))
+    if not is_pdf(content):
+        return list(image_pages(content))
+    with opened(content) as document:
+        pages = pages_in(document)
+        scanned = scanned_among(pages, document)
+    return with_ocr(content, pages, scanned)
 
 
-def has_usable_text(page: Page) -> bool:
+def scanned_among(pages: list[Page], document: pypdfium2.PdfDocument) -> list[int]:
+    """The numbers of the pages that show more than their text says. A page that is simply blank is not one."""
+    return [
+        page.number
+        for page in pages
+        if (_is_drawn(document, page) if len(page.words) < _FEWEST_WORDS else _is_garbled(page))
+    ]
+
+
+def _is_garbled(page: Page) -> bool:
     """A font without its map gives text that is mostly signs and unassigned characters."""
-    sample = "".join([word.text for word in page.words[:80]])
-    return len(page.words) >= _FEWEST_WORDS and sum(map(str.isalnum, sample)) > 0.4 * len(
-        sample.replace(".", "").replace("-", "").replace("_", "").replace("=", "").replace("*", "")
-    )
+    sample = "".join([word.text for word in page.words[:60]])
+    return 2 * len(_NOT_TEXT.findall(sample)) > len(sample)
 
 
-def with_ocr(content: bytes, pages: list[Page], dpi: int = DPI) -> list[Page]:
-    """The pages, with those that have no usable text recognised. A page that is simply blank is left as it is."""
-    scanned = [page.number for page in pages if not has_usable_text(page)]
+def _is_drawn(document: pypdfium2.PdfDocument, page: Page) -> bool:
+    objects = document[page.number - 1].get_objects()
+    drawn = list(islice((each for each in objects if each.type != pdfium.FPDF_PAGEOBJ_TEXT), _MOST_SHAPES))
+    pictures = [each for each in drawn if each.type == pdfium.FPDF_PAGEOBJ_IMAGE]
+    if len(drawn) == _MOST_SHAPES or _is_garbled(page) or any(picture.level for picture in pictures):
+        return True  # the size of a picture inside a form is not known
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in (each.get_bounds() for each in pictures))
+    return bool(area > _SMALLEST_PICTURE * page.width * page.height)
+
+
+def with_ocr(content: bytes, pages: list[Page], scanned: list[int]) -> list[Page]:
+    """The pages, with the scanned ones recognised."""
     if not scanned:
         return pages
     if len(scanned) > MOST_SCANNED_PAGES:
-        raise UnreadablePdf(
-            f"The PDF has {len(scanned):,} scanned pages, and the limit is {MOST_SCANNED_PAGES}. Split it."
-        )
+        raise UnreadablePdf(f"The PDF has {len(scanned):,} scanned pages; the limit is {MOST_SCANNED_PAGES}. Split it.")
     from recon.reading.ocr import recognize
     from recon.reading.pdf.render import render_page
 
     pages = list(pages)
     for number in scanned:
-        image = render_page(content, number, dpi / 72)
-        if image.getcolors(1) is None:
-            image.info["dpi"] = (dpi, dpi)
-            pages[number - 1] = recognize(image, number)
+        image = render_page(content, number, DPI / 72)
+        image.info["dpi"] = (DPI, DPI)
+        pages[number - 1] = recognize(image, number)
         step_done()
     return pages
 

@@ -85,6 +85,8 @@ def _of_the_account(says: Meanings) -> Role | None:
         return Role.CARRIED if "page" in says else Role.BALANCE
     if "paid" in says and "due" not in says and (known or "amount" not in says):
         return Role.PAYMENT
+    if says & {"sundry", "correction"}:
+        return None
     if says & _MEASURES and (known or says & _SUMS) and not says & {"amount", "due"}:
         return Role.ASIDE
     return Role.ASIDE if known and "measure" in says else None

@@ -112,15 +112,31 @@ def test_a_page_that_is_no_invoice_gives_none():
     [
         ("Summary\nService charges   $4.11\n  Credits   $0.00\n  Tax   $0.00\nTotal for this invoice   $4.11", "4.11"),
         ("TOTAL AMOUNT DUE ON August 3, 2026      $4.11\nDetail\nStorage     $1.00", "4.11"),
-        ("Room    Rs 1939 x 1 night    Rs 1939\nGrand Total     Rs 1939\nPayment received   Rs 1939\nBalance    Rs 0", "1939"),
+        (
+            "Room    Rs 1939 x 1 night    Rs 1939\nGrand Total     Rs 1939\n"
+            "Payment received   Rs 1939\nBalance    Rs 0",
+            "1939",
+        ),
         ("Abonnement    24.99\nTotal HT    24.99\nTVA 20%     5.00\nSomme à payer    29.99 € TTC", "29.99"),
         ("Tablet    € 717,97\nExclusief BTW   € 593,36\nBTW 21%   € 124,61\nTotaal    € 717,97", "717.97"),
         ("Webspace    3,89\nDomain   30,84\nTotal EUR     34,73", "34.73"),
-        ("Qty   Price   Tax    Total\n1    278.61   40.39   319.00\nTotal  278.61  40.39   319.00\nGrand Total   319.00", "319.00"),
-        ("Beratung   100,00\nSumme   100,00\n+ 19% USt   19,00\nSumme   119,00\nabzgl. 2% Skonto bei Zahlung bis 10.11.   116,62", "119.00"),
-        ("Goods   100.00\nSubtotal   100.00\nSales tax   10.00\nTotal   110.00\nPrevious unpaid balance   500.00\nTotal due   610.00", "110.00"),
+        (
+            "Qty   Price   Tax    Total\n1    278.61   40.39   319.00\n"
+            "Total  278.61  40.39   319.00\nGrand Total   319.00",
+            "319.00",
+        ),
+        (
+            "Beratung   100,00\nSumme   100,00\n+ 19% USt   19,00\nSumme   119,00\n"
+            "abzgl. 2% Skonto bei Zahlung bis 10.11.   116,62",
+            "119.00",
+        ),
+        (
+            "Goods   100.00\nSubtotal   100.00\nSales tax   10.00\nTotal   110.00\n"
+            "Previous unpaid balance   500.00\nTotal due   610.00",
+            "110.00",
+        ),
         ("Goods   90.00\nTotal   110.00\nDeposit   50.00\nAmount due   60.00", "110.00"),
     ],
-)  # fmt: skip
+)
 def test_the_total_is_read_from_any_invoice(body, total):
     assert read(headed(body)).total == Decimal(total)
