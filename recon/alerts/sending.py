@@ -56,12 +56,13 @@ def send_pending(store: Store, settings: Settings) -> None:
                     row.sending_until = None
 
 
-def send_trial(settings: Settings) -> None:
+def send_unrecorded(settings: Settings, kind: str, text: str) -> None:
+    """Past the store, so nothing tries it again. Raises if any channel fails."""
     channels = _channels(settings)
     if not channels:
         raise ReconError("No channel is set. Add `webhook` or `email` to [alerts] in data/recon.toml.")
-    trial = AlertRow(id=0, key="trial", kind="trial", text="This is a trial: alerts will reach you here.")
-    problems = [_attempt(seconds, partial(send, [trial])) for seconds, send in channels.values()]
+    alert = AlertRow(id=0, key=kind, kind=kind, text=text)
+    problems = [_attempt(seconds, partial(send, [alert])) for seconds, send in channels.values()]
     if any(problems):
         raise ReconError("\n".join(filter(None, problems)))
 

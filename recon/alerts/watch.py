@@ -8,7 +8,7 @@ from loguru import logger
 
 from recon.alerts import states, trends
 from recon.alerts.book import Condition, bring_in_step
-from recon.alerts.sending import send_pending
+from recon.alerts.sending import send_pending, send_unrecorded
 from recon.domain.contract import Carriers
 from recon.domain.problems import ReconError
 from recon.reports.alerts import BATCH_KINDS
@@ -81,14 +81,23 @@ def send_again(workspace: Workspace) -> None:
         send_pending(store, workspace.settings)
 
 
-@harmlessly("Raising an alert")
-def night_failed(workspace: Workspace, night: date, cause: str) -> None:
-    """Once a night, however often it is tried."""
-    with Store.open(workspace) as store:
+def night_failed(workspace: Workspace, night: date, cause: str, *, even_unrecorded: bool = False) -> bool:
+    """Once a night, however often it is tried. False if it could neither be stored nor sent.
+
+    The store may be what failed. Then only a caller that remembers having sent the alert should ask for it.
+    """
+    text = f"The night of {night} could not be run. {cause}"
+    with harmlessly("Storing an alert"), Store.open(workspace) as store:
         with store.writing() as db:
-            text = f"The night of {night} could not be run. {cause}"
-            bring_in_step(db, [FAILED], [Condition(FAILED, night.isoformat(), text)])
-        send_pending(store, workspace.settings)
+            if not any(alert.key == f"{FAILED}:{night}" for alert in alerts.uncleared(db)):  # the first cause stays
+                bring_in_step(db, [FAILED], [Condition(FAILED, night.isoformat(), text)])
+        send(store, workspace.settings)
+        return True
+    if even_unrecorded:
+        with harmlessly("Sending an alert"):
+            send_unrecorded(workspace.settings, FAILED, text)
+            return True
+    return False
 
 
 def _summary(reports: Sequence[Report], night: date, open_alerts: int) -> Iterator[str]:

@@ -38,14 +38,14 @@ def alerts(
     workspace: Folder = None,
 ) -> None:
     """List the open alerts."""
-    from recon.alerts.sending import send_trial
+    from recon.alerts.sending import send_unrecorded
     from recon.store import Store
     from recon.store.alerts import current
     from recon.text.inert import one_line
 
     opened = open_workspace(context, workspace, logs=False)
     if test:
-        send_trial(opened.settings)
+        send_unrecorded(opened.settings, "trial", "This is a trial: alerts will reach you here.")
         print("The trial message was delivered.")
         return
     with Store.open(opened, create=False) as store, store.reading() as db:

@@ -32,6 +32,7 @@ class Scheduler:
         self._stop, self._say, self._said = stop, say, ""
         self._alert_at = now()
         self._done: date | None = None
+        self._alerted: date | None = None
         self._failed: tuple[date | None, int, datetime] = (None, 0, now())  # which night, how often, when to retry
 
     def serve(self) -> None:
@@ -67,7 +68,11 @@ class Scheduler:
         """By the channels of the last good settings. A slip that is mended before the night alerts nobody."""
         night = ScheduledNight.latest(self.workspace.settings, now())
         if self._done != night.day and self._time_to_alert():
-            watch.night_failed(self.workspace, night.day, cause)
+            self._alert(night, cause)
+
+    def _alert(self, night: ScheduledNight, cause: str) -> None:
+        if watch.night_failed(self.workspace, night.day, cause, even_unrecorded=self._alerted != night.day):
+            self._alerted = night.day
 
     def _time_to_alert(self) -> bool:
         if now() < self._alert_at or self._stop.due():
@@ -100,8 +105,8 @@ class Scheduler:
         if self._is_owed(night) and not self._stop.due():
             when = f"in {pause // 60} min" if pause else "shortly"
             self._tell(f"The night of {night.day} is not done (exit status {status}). It is tried again {when}.")
-            if status < 0 and failures:  # a run that fails raises its own alert, but one that is killed can't
-                watch.night_failed(self.workspace, night.day, f"Its run keeps dying (signal {-status}).")
+            if failures:  # a run raises its own alert, unless it is killed or can't write to the store
+                self._alert(night, f"Its run keeps ending with exit status {status}. See the scheduler's output.")
 
     def _start(self) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-P", "-m", "recon", "schedule", "--once", "--workspace", str(self.workspace.root)]

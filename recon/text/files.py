@@ -19,11 +19,13 @@ def safe_name(text: str) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the path's place once it is complete and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
+        if private:
+            draft.touch(mode=0o600)
         with draft.open("wb") as file:
             yield file
             file.flush()

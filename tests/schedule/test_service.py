@@ -18,6 +18,7 @@ from recon.schedule.once import run_night
 from recon.schedule.service import Scheduler
 from recon.store.tables import RunRow, now
 from tests.support.shipper import BATCH
+from tests.support.webhook import Webhook
 
 SCRIPT = Path(__file__).parents[2] / "scheduler.py"
 
@@ -93,6 +94,20 @@ def test_bad_settings_are_told_once_and_mended_ones_are_taken_up(bench, shipper)
     assert f" {start} UTC" in bench.news[-1]
 
 
+@pytest.mark.sqlite
+@pytest.mark.parametrize("broken", ["data/recon.toml", "checkpoints/recon.sqlite3"])
+def test_a_night_that_cannot_start_is_alerted_once_even_if_the_store_is_what_broke(bench, shipper, broken):
+    with Webhook() as webhook:
+        shipper.settings(f'alerts.webhook = "{webhook.url}"\nschedule.start = "{clock_at(-2)}"')
+        bench.scheduler.workspace = shipper.workspace
+        (shipper.root / broken).write_text("broken " * 100)
+        for _ in range(2):
+            bench.scheduler.look()
+            bench.ahead += service.ALERT_EVERY
+        assert webhook.kinds == ["night_failed"]
+        assert broken in webhook.messages[0]["text"]
+
+
 def test_a_scheduler_that_waited_for_its_turn_leaves_a_night_that_another_has_run(shipper):
     for _ in range(2):
         shipper.run(scheduled_night=now().date())
@@ -124,7 +139,9 @@ def test_sigterm_stops_the_scheduler_and_its_run_and_two_crons_then_finish_the_n
     path = shipper.invoice("1", ("T1", 150))
     times = f'schedule.start = "{clock_at(-2)}"\nbudget.deadline = "{clock_at(2)}"'
     # The run watches a fresh file for ten minutes, so it is sure to be under way.
-    (shipper.data / "recon.toml").write_text(f'timezone = "UTC"\nreading.quiet_seconds = 600\n{times}')
+    shipper.settings(times)
+    settings = shipper.data / "recon.toml"
+    settings.write_text(settings.read_text().replace("quiet_seconds = 0", "quiet_seconds = 600"))
     scheduler = subprocess.Popen([sys.executable, SCRIPT], cwd=shipper.root, stdout=subprocess.DEVNULL)
     try:
         until(lambda: runs(shipper))

@@ -51,7 +51,7 @@ class TariffIndex:
             entry = _packed(*found)
             with suppress(OSError):
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with replacing(path) as file:
+                with replacing(path, private=True) as file:
                     file.writelines((_seal(recipe, entry), b"\n", entry))
         return found
 
