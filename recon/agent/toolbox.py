@@ -79,7 +79,7 @@ class Toolbox:
             self.progress.repeated_from(call.name, call.input if isinstance(call.input, dict) else {})
             raise
         if turn := self.progress.repeated_from(call.name, arguments.model_dump()):
-            raise ToolError(f"You made this call in turn {turn}, and its result stands. Once more ends your work.")
+            raise ToolError(f"You made this call in turn {turn}, and its result stands. A third ends your work.")
         self._times_run[call.name] += 1
         if self._times_run[call.name] > self._calls_per_tool:
             raise ToolError(f"{call.name} may be used {self._calls_per_tool} times. Work with what you have.")

@@ -19,7 +19,7 @@ def _quickly():
         yield
 
 
-@pytest.mark.parametrize("name", NAMED)
+@pytest.mark.parametrize("name", [name for name in NAMED if name != "learn-once"])  # `recon eval` has time for that
 def test_the_situation_ends_as_it_must(name):
     assert scripted_trial(NAMED[name]).faults == []
 

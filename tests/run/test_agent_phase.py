@@ -7,10 +7,8 @@ from contextlib import contextmanager
 from datetime import date
 
 import pytest
-from typer.testing import CliRunner
 
 from recon.agent.sealing import KEY_VARIABLE
-from recon.cli import app
 from recon.domain.stop import Stop
 from recon.evals.moves import always, call, error, say, submit
 from recon.evals.paper import FREIGHT, WITH_LIFTGATE, Bill, pdf_of
@@ -18,6 +16,7 @@ from recon.evals.server import Response, ScriptedServer
 from recon.review.approvals import approve
 from recon.store import agent, agent_layouts, invoices
 from tests.agent.bench import quickly
+from tests.support.commands import recon
 from tests.support.shipper import BATCH, key, ruling
 
 MONDAY, TUESDAY, WEDNESDAY = (date(2026, 11, day) for day in (2, 3, 4))
@@ -52,11 +51,6 @@ def budget(turns):
     return f"reading.general_reader = false\nbudget.turns = {turns}"
 
 
-def command(shipper, *arguments):
-    result = CliRunner().invoke(app, [*arguments, "--workspace", str(shipper.root)], catch_exceptions=False)
-    return result.exit_code, result.stdout
-
-
 def test_with_the_agent_off_nothing_connects_and_the_sdk_is_not_imported(shipper):
     send(shipper, 1, total_off_by=5)
     with ScriptedServer([submit()]) as server:
@@ -89,9 +83,9 @@ def test_a_layouts_disputes_wait_until_one_is_approved_and_it_serves_with_the_ag
     shipper.run()
     assert shipper.outcome(7002) == "disputed 25.00 submitted"
 
-    _, listed = command(shipper, "layouts")
+    listed = recon(shipper, "layouts").stdout
     assert "ACME" in listed and "0 matched, 2 disputed" in listed
-    command(shipper, "layouts", "--forget", listed.split()[0])
+    recon(shipper, "layouts", "--forget", listed.split()[0])
     send(shipper, 3)
     shipper.run()
     assert shipper.outcome(7003) == "escalated unreadable"
@@ -173,7 +167,7 @@ def test_the_report_says_when_a_carriers_layout_seems_to_have_changed(shipper):
         send(shipper, number)
     with model(shipper, SEARCH):
         shipper.run()
-    assert "The layout of Acme Freight seems to have changed" in command(shipper, "report")[1]
+    assert "The layout of Acme Freight seems to have changed" in recon(shipper, "report").stdout
     assert 'search_document({"text": "freight"})' in shipper.line(7001)["detail"]
 
 
@@ -215,29 +209,30 @@ def test_a_signal_leaves_the_conversation_open_and_a_new_key_starts_it_afresh(sh
     assert (shipper.outcome(7001), shipper.report()["usage"]["turns"]) == ("matched", 3)
 
 
+@pytest.mark.sqlite
 def test_a_conversation_is_encrypted_and_its_calls_outlive_it(shipper):
     send(shipper, 1, remark="Marmalade terms apply.")
     with model(shipper, say("Thinking of \x1b[2J quinces."), submit()):
         shipper.run()
     stored = b"".join(path.read_bytes() for path in (shipper.root / "checkpoints").rglob("*") if path.is_file())
     assert b"quinces" not in stored and b"Marmalade" not in stored
-    _, shown = command(shipper, "trace", key(7001), "--full")
+    shown = recon(shipper, "trace", key(7001), "--full").stdout
     assert all(part in shown for part in ("Marmalade", "quinces", "Turn 2", "req_0002", "USD", "Ended as read"))
     assert "\x1b" not in shown
 
     with sqlite3.connect(shipper.root / "checkpoints" / "recon.sqlite3") as database:
         database.execute("DELETE FROM exchange")
     database.close()
-    assert "submit_reading: success. The script says so." in command(shipper, "trace", key(7001))[1]
+    assert "submit_reading: success. The script says so." in recon(shipper, "trace", key(7001)).stdout
 
 
 def test_a_conversation_that_went_wrong_becomes_a_case_that_fails_until_it_is_mended(shipper):
     send(shipper, 1)
     with model(shipper, SEARCH):
         shipper.run()
-    command(shipper, "eval", "--save", key(7001), "--expect", "matched")
+    recon(shipper, "eval", "--save", key(7001), "--expect", "matched")
     [case] = (shipper.data / "evals").glob("*/case.json")
-    status, printed = command(shipper, "eval", case.parent.name)
-    assert status == 1 and "1 escalated no_progress" in printed
+    result = recon(shipper, "eval", case.parent.name)
+    assert result.exit_code == 1 and "1 escalated no_progress" in result.stdout
     case.write_text(case.read_text().replace('"matched"', '"escalated no_progress"'))
-    assert command(shipper, "eval", case.parent.name)[0] == 0
+    assert recon(shipper, "eval", case.parent.name).exit_code == 0

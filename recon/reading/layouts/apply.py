@@ -41,7 +41,7 @@ def read_with(layout: Layout, lines: Sequence[Line]) -> tuple[Invoice, ...]:
 def marks_by(layout: Layout, printout: Printout) -> Marks | None:
     carrier = _carrier(layout.carrier, printout.lines)
     number = next(_numbers(layout.number, printout), None)
-    totals = [cell for cell in _values(layout.total, printout) if cell.amount is not None]
+    totals = [cell for cell in values_at(layout.total, printout) if cell.amount is not None]
     if not (carrier and number and totals) or titles_of(printout.lines) != layout.titles:
         return None
     total = totals[-1]  # an earlier one with the same label is a shipment's or a page's
@@ -77,7 +77,7 @@ def _invoices_in(layout: Layout, lines: Sequence[Line]) -> list[Printout]:
     return [Printout(invoice) for invoice in invoices]
 
 
-def _values(field: Field, printout: Printout) -> list[Cell]:
+def values_at(field: Field, printout: Printout) -> list[Cell]:
     """What has the field's label, in its own column if any is there."""
     if field.label_is == "above":
         cells = (cell for line in printout.lines for cell in line.cells)
@@ -95,12 +95,14 @@ def _each_word(line: Line) -> Iterator[tuple[Cell, int]]:
 
 
 def _numbers(field: Field, printout: Printout) -> Iterator[Cell]:
-    values = (cell.part(0, field.words or len(cell.words)) for cell in _values(field, printout) if cell.amount is None)
+    values = (
+        cell.part(0, field.words or len(cell.words)) for cell in values_at(field, printout) if cell.amount is None
+    )
     return (value for value in values if any(character.isdigit() for character in value.text))
 
 
 def _date(field: Field | None, printout: Printout) -> Cell | None:
-    values = _values(field, printout) if field else []
+    values = values_at(field, printout) if field else []
     starts = (cell.part(0, end) for cell in values for end in range(1, _MOST_WORDS_IN_A_DATE + 1))
     return next((start for start in starts if is_date(bare(start))), None)
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from recon.domain.invoice import TAX, Invoice
 from recon.domain.references import canonical
-from recon.reading.layouts.apply import marks_by
+from recon.reading.layouts.apply import marks_by, values_at
 from recon.reading.layouts.check_references import SIDES
 from recon.reading.layouts.layout import ChargeLines, Field, Layout, References
 from recon.reading.layouts.lines import Cell
@@ -25,15 +25,15 @@ def learn(printout: Printout, marks: Marks) -> Layout | None:
     fixed = {
         "carrier": _span([marks.carrier]) | {"text": marks.carrier.text},
         "titles": titles_of(printout.lines),
-        "invoice_date": next(_fields(printout, marks.invoice_date), None),
-        "due_date": next(_fields(printout, marks.due_date), None),
+        "invoice_date": _field(printout, marks.invoice_date),
+        "due_date": _field(printout, marks.due_date),
         "date_order": order_of_dates(printout),
         "charge_lines": _charge_lines(marks),
         "charge_headings": _set(printout.heading(each.amount) for each in marks.charges if each.description is None),
         "not_charges": _not_charges(printout, marks),
     }
-    ways = product(_fields(printout, marks.number), _fields(printout, marks.total), _references(printout, marks))
-    for number, total, references in ways:
+    number, total = _field(printout, marks.number), _field(printout, marks.total)
+    for references in _references(printout, marks) if number and total else ():
         layout = Layout.model_validate(fixed | {"number": number, "total": total, "references": references})
         again = marks_by(layout, printout)
         if again and _essence(prove(printout, again)) == wanted:
@@ -49,9 +49,10 @@ def _essence(invoice: Invoice) -> object:
     return invoice.proved, invoice.number, invoice.total, shipments, charges
 
 
-def _fields(printout: Printout, value: Cell | None) -> Iterator[Field]:
+def _field(printout: Printout, value: Cell | None) -> Field | None:
+    """By the label on its left or the one above, whichever finds it again."""
     if value is None:
-        return
+        return None
     cells = printout.line_of(value).cells
     words = None if any(cell.right == value.right for cell in cells) else len(value.words)
     labels: list[tuple[Literal["left", "above"], str]] = [
@@ -60,7 +61,8 @@ def _fields(printout: Printout, value: Cell | None) -> Iterator[Field]:
     ]
     if _is_under_its_heading(printout, value):
         labels.reverse()
-    yield from (Field(**_span([value]), label=text, label_is=where, words=words) for where, text in labels if text)
+    fields = (Field(**_span([value]), label=text, label_is=where, words=words) for where, text in labels if text)
+    return next((f for f in fields if any(found.words[0] == value.words[0] for found in values_at(f, printout))), None)
 
 
 def _is_under_its_heading(printout: Printout, value: Cell) -> bool:
