@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from recon.disputes.matching import Matcher
-from recon.disputes.stake import ROUNDING, shipment_of
+from recon.disputes.stake import ROUNDING
 from recon.disputes.standing import given_up, is_lost
 from recon.domain.contract import Carriers, Contract
 from recon.domain.decision import Status
 from recon.domain.dispute import State
-from recon.domain.money import from_minor, pretty, to_minor
+from recon.domain.money import from_minor, pretty
 from recon.domain.references import canonical
 from recon.domain.shares import WHOLE, spread
-from recon.store import Session, credits, disputes, invoices, ledger
+from recon.store import Session, credits, disputes, exports, invoices
 from recon.store.money_tables import CreditRow
 from recon.store.tables import DisputeRow, InvoiceRow
 
@@ -48,11 +48,12 @@ class Reckoner:
         carrier = self.carriers.get(row.carrier_id)
         return carrier.nearest(row.invoice_date) if carrier else None
 
-    def due(self, row: InvoiceRow, *, gives_back: bool) -> Due:
+    def due(self, row: InvoiceRow, dispute_id: int | None, *, gives_back: bool) -> Due:
         if row.resolution == "rejected":
             return Due(Counter(), ["Rejected."])
         due = Due(self._billed(row))
-        if row.status == Status.DISPUTED and (dispute := disputes.of_invoice(self.db, row)):
+        if row.status == Status.DISPUTED and dispute_id:
+            dispute = disputes.get(self.db, dispute_id)
             withheld = self.withheld(dispute)
             due.shipments.subtract(withheld.repeats + withheld.short)
             due.notes += _told(withheld.repeats, "was billed before, and is withheld")
@@ -105,8 +106,8 @@ class Reckoner:
     def _billed(self, row: InvoiceRow) -> Counter[str]:
         """Each shipment's charges with its share of the tax."""
         billed = Counter[str]()
-        for billing in ledger.of_invoice(self.db, row):
-            billed[shipment_of(billing)] += to_minor(billing.billed)
+        for tracking, bol, amount in exports.billed_on(self.db, row):
+            billed[tracking or bol or WHOLE] += amount
         billed.update(spread((row.total or 0) - billed.total(), billed))
         return billed
 

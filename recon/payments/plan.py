@@ -65,8 +65,10 @@ def plan_payments(db: Session, workspace: Workspace, evidence: Evidence) -> Plan
     verified: dict[str, bool] = {}
     for each in exports.to_reckon(db):
         row = invoices.get(db, each.id)
-        due = reckoner.due(row, gives_back=each.gives_back)
-        paid = paid_on(db, row) if each.has_a_past else Paid()
+        due = reckoner.due(row, each.dispute_id, gives_back=each.gives_back)
+        if not each.has_a_past and due.shipments.total() == (each.paid or 0):
+            continue
+        paid = paid_on(db, row) if each.has_a_past or each.paid is not None else Paid()
         differences = _differences(row, due, paid)
         if not differences:
             continue

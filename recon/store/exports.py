@@ -3,17 +3,24 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import and_, exists, func, insert, or_, select
+from sqlalchemy import and_, bindparam, exists, func, insert, or_, select
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
 from recon.domain.decision import Status
+from recon.store.disputes import HOLDS_ITS_KEY
 from recon.store.invoices import OPEN_ESCALATION
 from recon.store.money_tables import CreditRow, ExportRow, PaymentRow
-from recon.store.tables import BatchRow, InvoiceRow
+from recon.store.prepared import Prepared
+from recon.store.tables import BatchRow, BillingRow, DisputeRow, InvoiceRow
 
 _ID = col(InvoiceRow.id)
 _INSERT = insert(PaymentRow)
+_BILLED = Prepared(
+    select(col(BillingRow.tracking), col(BillingRow.bol), col(BillingRow.billed))
+    .where(col(BillingRow.invoice_pk) == bindparam("invoice_pk"))
+    .order_by(col(BillingRow.position))
+)
 
 
 def get(db: Session, number: int) -> ExportRow | None:
@@ -46,24 +53,31 @@ def payments_for(db: Session, invoice_pk: int) -> Sequence[Any]:
     return db.connection().execute(query.order_by(col(PaymentRow.export), col(PaymentRow.position))).all()
 
 
+def billed_on(db: Session, row: InvoiceRow) -> list[tuple[Any, ...]]:
+    """The tracking number, bill of lading and amount of each of its entries in the ledger."""
+    return _BILLED.run(db, invoice_pk=row.id)
+
+
 def to_reckon(db: Session) -> Sequence[Any]:
-    """Decided invoices, but for the many that are simply paid as billed."""
-    of_it = col(PaymentRow.invoice_pk) == _ID
-    paid = select(func.sum(PaymentRow.amount)).where(of_it, col(PaymentRow.currency) == InvoiceRow.currency)
-    older = aliased(InvoiceRow)
-    was_exported = exists().where(of_it)
-    replaces = exists().where(col(older.replaced_by) == _ID)
+    """Decided invoices, but for the many that are simply paid as billed.
+
+    `paid` is None for one that was never exported. It is all that was paid, unless the invoice `has_a_past`.
+    """
+    of_it, older = col(PaymentRow.invoice_pk) == _ID, aliased(InvoiceRow)
+    paid = select(func.sum(PaymentRow.amount)).where(of_it).scalar_subquery()
+    dispute = select(col(DisputeRow.id)).where(col(DisputeRow.invoice_pk) == _ID, HOLDS_ITS_KEY).limit(1)
     gives_back = exists().where(col(CreditRow.invoice_pk) == _ID)
-    unusual = or_(
-        func.coalesce(paid.scalar_subquery(), 0) != InvoiceRow.total,
-        col(InvoiceRow.status) == Status.DISPUTED,
+    has_a_past = or_(
+        exists().where(col(older.replaced_by) == _ID),
         exists().where(of_it, col(PaymentRow.currency) != InvoiceRow.currency),
-        replaces,
-        gives_back,
+    )
+    unusual = or_(
+        func.coalesce(paid, 0) != InvoiceRow.total, col(InvoiceRow.status) == Status.DISPUTED, has_a_past, gives_back
     )
     settled = and_(col(InvoiceRow.status) != Status.ESCALATED, unusual)
-    rejected = and_(col(InvoiceRow.resolution) == "rejected", or_(was_exported, replaces))
-    query = select(_ID, or_(was_exported, replaces).label("has_a_past"), gives_back.label("gives_back")).join(BatchRow)
+    rejected = and_(col(InvoiceRow.resolution) == "rejected", or_(paid != 0, has_a_past))
+    facts = {"paid": paid, "dispute_id": dispute.scalar_subquery(), "has_a_past": has_a_past, "gives_back": gives_back}
+    query = select(_ID, *(fact.label(name) for name, fact in facts.items())).select_from(InvoiceRow).join(BatchRow)
     query = query.where(col(InvoiceRow.replaced_by).is_(None), ~col(BatchRow.history), or_(settled, rejected))
     return db.connection().execute(query.order_by(col(InvoiceRow.carrier_id).nulls_last(), _ID)).all()
 
