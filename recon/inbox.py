@@ -164,7 +164,7 @@ def loose_by_batch(entries: Sequence[Entry], known: Sequence[KnownFile]) -> tupl
 def load(entry: Entry) -> Content:
     """A file that can't be taken is known by its stamp, so that it is tried again once it is mended."""
     try:
-        with Path(entry.path).open("rb") as file:
+        with open(entry.path, "rb") as file:  # noqa: PTH123 (as in _stamp)
             size = os.fstat(file.fileno()).st_size
             if size <= MAX_FILE_BYTES:
                 data = file.read(size + 1)

@@ -109,13 +109,15 @@ def by_kind(lines: Iterable[Line]) -> dict[str, Decimal]:
 def gather(invoice: Invoice, carrier: Carrier | None, deliveries: Deliveries, taught: Mapping[str, str]) -> Claims:
     claims = Claims()
     by_key: dict[str, Claim] = {}
-    quoted: dict[tuple[str, ...], tuple[str, Sequence[Shipment]]] = {}
+    found: dict[tuple[str | None, ...], tuple[list[str], str, Sequence[Shipment], Contract | None]] = {}
     for place, charge in enumerate(invoice.charges):
-        references = tuple(each for each in (charge.reference, *charge.other_references) if each and canonical(each))
-        if references and references not in quoted:
-            quoted[references] = _resolve(references, carrier, deliveries)
-        key, packages = quoted.get(references, ("", ()))
-        contract = carrier.nearest(packages[0].ship_date if packages else invoice.invoice_date) if carrier else None
+        quoted = (charge.reference, *charge.other_references)
+        if quoted not in found:
+            references = [each for each in quoted if each and canonical(each)]
+            key, packages = _resolve(references, carrier, deliveries) if references else ("", ())
+            day = packages[0].ship_date if packages else invoice.invoice_date
+            found[quoted] = references, key, packages, carrier.nearest(day) if carrier else None
+        references, key, packages, contract = found[quoted]
         line = Line(place, charge, _kind(charge, carrier, contract, taught))
         if line.kind == TAX:
             claims.taxes.append(line)
@@ -174,7 +176,8 @@ def _merged(by_key: Mapping[str, Claim]) -> list[Claim]:
 
 def _kind(charge: Charge, carrier: Carrier | None, contract: Contract | None, taught: Mapping[str, str]) -> str | None:
     # A wording that any of the carrier's contracts explains is still understood under the next one.
-    contracts = (contract, *reversed(carrier.contracts)) if carrier and contract else ()
+    others = [each for each in reversed(carrier.contracts) if each is not contract] if carrier else []
+    contracts = (contract, *others) if contract else ()
     for each in contracts:
         if kind := each.charge_names.kind(charge.description, charge.code):
             return kind

@@ -1,7 +1,6 @@
 """The linehaul: rate rows, the gross, the discount and the minimum."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from decimal import ROUND_CEILING, Decimal
 from typing import TypeVar
 
@@ -40,9 +39,7 @@ def price_linehaul(shipment: Shipment, terms: Linehaul, unit: str) -> Price | Do
     if net < terms.minimum:
         net = cents(terms.minimum)
         working += f", raised to the minimum of {pretty(net)}"
-    return replace(
-        gross, amount=net, working=working, freight_class=rated_class, discount_percent=terms.discount_percent
-    )
+    return Price(net, working, gross.weight, rated_class, gross.rate, terms.discount_percent, gross.unless)
 
 
 def combined_weight(packages: Sequence[Shipment], terms: Linehaul | None) -> Decimal | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from recon.domain.decision import Reason
 from recon.domain.money import ZERO
@@ -19,8 +20,7 @@ class Doubt:
     detail: str = ""  # what is particular to this one
 
 
-@dataclass(frozen=True, slots=True)
-class Price:
+class Price(NamedTuple):
     amount: Decimal
     working: str  # the contract's term and the arithmetic
     # What it was priced on, to set beside what the carrier says it priced on.

@@ -126,4 +126,4 @@ def _fuel(shipment: Shipment, contract: Contract, others: Mapping[str, Price | D
                 return price
             base[kind], unless = price.amount, unless or price.unless
     fuel = price_fuel(shipment, terms, base)
-    return replace(fuel, unless=unless) if unless and isinstance(fuel, Price) else fuel
+    return fuel._replace(unless=unless) if unless and isinstance(fuel, Price) else fuel

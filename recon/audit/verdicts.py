@@ -36,8 +36,8 @@ def on_shipment(claim: Claim, contract: Contract, reckoner: Reckoner, tolerance:
         return verdict
     owed = reckoner.owed(charged)
     verdict.doubts += owed.doubts
-    if charged.billed - owed.amount > tolerance:
-        verdict.overcharge = charged.billed - owed.amount
+    if (excess := charged.billed - owed.amount) > tolerance:
+        verdict.overcharge = excess
         billed = by_kind(charged.lines)
         for kind, prices in owed.prices.items():
             floor = add(price.amount for price in prices)

@@ -96,8 +96,10 @@ class Carrier:
 
     def nearest(self, day: date | None) -> Contract:
         """The contract in force that day, or else the last one before it; with no day, the latest."""
-        begun = [contract for contract in self.contracts if day is None or contract.valid_from <= day]
-        return begun[-1] if begun else self.contracts[0]
+        for contract in reversed(self.contracts):
+            if day is None or contract.valid_from <= day:
+                return contract
+        return self.contracts[0]
 
     @property
     def latest(self) -> Contract:

@@ -28,7 +28,7 @@ def percent_of(amount: Decimal, percent: Decimal) -> Decimal:
 
 
 def to_minor(amount: Decimal) -> int:
-    return int(cents(amount) * 100)
+    return int(amount.quantize(CENT, ROUND_HALF_UP) * 100)
 
 
 def from_minor(minor: int) -> Decimal:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from itertools import product
 from typing import Generic, NamedTuple, TypeVar
 
 from recon.domain.references import canonical
@@ -101,7 +102,7 @@ class LaneTable(Generic[Value]):
         return bool(stripped) and stripped != self._longest(lane)
 
     def _longest(self, lane: Lane) -> list[tuple[int, Mapping[Decimal, Value]]]:
-        rests = [(s, c, z) for s in {lane.service, ""} for c in {lane.freight_class, ""} for z in {lane.zone, ""}]
+        rests = _with_blanks(lane.service, lane.freight_class, lane.zone)
         found: list[tuple[int, Mapping[Decimal, Value]]] = []
         longest = 0
         for start, end in self.lengths:
@@ -110,9 +111,15 @@ class LaneTable(Generic[Value]):
             if start > len(lane.origin) or end > len(lane.destination):
                 continue
             if rows := self.routes.get((lane.origin[:start], lane.destination[:end])):
-                found += [(sum(map(bool, rest)), rows[rest]) for rest in sorted(rests) if rest in rows]
+                found += [(named, rows[rest]) for rest, named in rests if rest in rows]
                 longest = start + end if found else 0
         return found
+
+
+@lru_cache(maxsize=4096)
+def _with_blanks(*facts: str) -> list[tuple[tuple[str, ...], int]]:
+    """Each way in which a row may name these or leave them blank, with how many it names."""
+    return [(way, sum(map(bool, way))) for way in sorted(product(*({fact, ""} for fact in facts)))]
 
 
 def postcode(text: str | None) -> str:

@@ -90,15 +90,17 @@ class ChargeNames:
             # A name with a figure in it, such as "Zone 2 fee", means that figure.
             if (core := _core(name)) and wording(name) == " ".join(words(name)):
                 self._cores.setdefault(core, set()).add(kind)
+        # A carrier bills in the same few words over and over.
+        self.kind, self.likely_kind = lru_cache(maxsize=512)(self._kind), lru_cache(maxsize=512)(self._likely_kind)
 
-    def kind(self, description: str, code: str | None = None) -> str | None:
+    def _kind(self, description: str, code: str | None = None) -> str | None:
         """The kind whose code this is, or whose name it is but for its figures."""
         by_code = self._codes.get(_code(code or description))
         if code and by_code:
             return by_code
         return self._exact.get(squeezed(description)) or self._exact.get(squeezed(wording(description))) or by_code
 
-    def likely_kind(self, description: str) -> str | None:
+    def _likely_kind(self, description: str) -> str | None:
         """The one kind whose name this is but for words such as "fee", or holds if the name has several words."""
         text = f" {wording(description)} "
         kinds = self._cores.get(_core(description)) or {kind for phrase, kind in self._phrases if phrase in text}

@@ -66,7 +66,9 @@ class ReaderPool:
         held = 0
         try:
             while True:
-                while self._has_room(len(window), held) and (entry := next(upcoming, None)):
+                # Files are loaded and read in bursts, which takes less CPU than taking turns at every file.
+                running_low = self._has_room(2 * len(window), held)
+                while running_low and self._has_room(len(window), held) and (entry := next(upcoming, None)):
                     tag, name, content = entry
                     window.append((tag, Job(name, content)))
                     held += len(content)

@@ -15,13 +15,14 @@ from recon.domain.references import canonical
 from recon.store.row import inserting
 from recon.store.tables import ChargeRow, InvoiceRow
 
+_WORDS = ("kind", "code", "other_references", "freight_class")
 _FIGURES = ("weight", "rate", "percent")
 _REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts")
 
 
 def contents_key(invoice: Invoice) -> str | None:
     """The same for two readings with one total and one set of shipments, whatever their numbers."""
-    references = sorted({canonical(charge.reference) for charge in invoice.charges if charge.reference})
+    references = sorted({canonical(each) for each in {charge.reference for charge in invoice.charges} if each})
     if not references or invoice.total is None:
         return None
     return hashlib.sha256(repr((to_minor(invoice.total), references)).encode()).hexdigest()[:24]
@@ -79,14 +80,12 @@ def invoice_of(db: Session, row: InvoiceRow) -> Invoice:
 
 
 def _charge_row(invoice_pk: int, position: int, charge: Charge, kind: str | None) -> dict[str, Any]:
-    box = charge.box
-    rest = {
-        "kind": charge.kind,
-        "code": charge.code,
-        "other_references": charge.other_references,
-        "freight_class": charge.freight_class,
-        "box": box and [box.page, *(round(edge, 4) for edge in (box.left, box.top, box.right, box.bottom))],
-    } | {name: str(figure) for name in _FIGURES if (figure := getattr(charge, name)) is not None}
+    rest: dict[str, Any] = {name: value for name in _WORDS if (value := getattr(charge, name))}
+    for name in _FIGURES:
+        if (figure := getattr(charge, name)) is not None:
+            rest[name] = str(figure)
+    if box := charge.box:
+        rest["box"] = [box.page, round(box.left, 4), round(box.top, 4), round(box.right, 4), round(box.bottom, 4)]
     return {
         "invoice_pk": invoice_pk,
         "position": position,
@@ -95,7 +94,7 @@ def _charge_row(invoice_pk: int, position: int, charge: Charge, kind: str | None
         "description": charge.description,
         "amount": to_minor(charge.amount),
         "kind": kind,
-        "reading": {name: value for name, value in rest.items() if value},
+        "reading": rest,
     }
 
 

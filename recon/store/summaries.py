@@ -12,6 +12,10 @@ from recon.store.disputes import HOLDS_ITS_KEY
 from recon.store.tables import BillingRow, ChargeRow, DisputeRow, FileRow, InvoiceRow
 
 _ID = col(InvoiceRow.id)
+_OF_AN_INVOICE = (
+    "id", "key", "carrier_id", "carrier_printed", "number", "invoice_date", "due_date", "currency", "total", "status",
+    "reason", "detail", "disputed_amount", "findings", "read_by", "resolution", "question", "replaced_by",
+)  # fmt: skip
 _OF_A_DISPUTE = ("key", "state", "reference", "amount", "channel", "problem", "recovered")
 
 
@@ -46,7 +50,7 @@ def lines(db: Session, batch_id: str) -> Iterator[Any]:
     replacement = aliased(InvoiceRow)
     query: Any = (
         select(
-            InvoiceRow,
+            *(getattr(InvoiceRow, name) for name in _OF_AN_INVOICE),
             col(FileRow.name).label("file"),
             col(replacement.key).label("replacement"),
             *(getattr(DisputeRow, name).label(f"dispute_{name}") for name in _OF_A_DISPUTE),

@@ -45,7 +45,8 @@ class Lookup:
     def records(self, condition: str, *values: object) -> list[Record]:
         """Earliest first."""
         found = self._database.execute(_ROWS.format(condition), values).fetchall()
-        return _in_order(self.reader(row // IDS_PER_SHEET).read(line, cells) for row, line, cells in found)
+        records = [self.reader(row // IDS_PER_SHEET).read(line, cells) for row, line, cells in found]
+        return _in_order(records) if len(records) > 1 else records
 
     def _reader(self, sheet: int) -> RowReader:
         file, stored = self._database.execute("SELECT file, description FROM sheets WHERE id = ?", [sheet]).fetchone()
@@ -56,6 +57,8 @@ class Lookup:
     def _quoting(self, column: str, reference: str, carrier: frozenset[str], also: str = "") -> list[Record]:
         """The carrier's rows that have this reference in this column."""
         rows = _same_reference(self.records(f"{column} = ?{also}", key_of(reference)), column, reference)
+        if not rows:
+            return []
         named = [self._carriers.called(row.text("carrier") or "") for row in rows]
         if any(named) and all(map(carrier.isdisjoint, named)):
             return []  # a row that names no carrier fits any, unless another row tells whose shipment it is
@@ -104,6 +107,8 @@ def _joined(own: list[Record], whole: list[Record], packages: int) -> list[Recor
 
 def _same_reference(rows: list[Record], column: str, reference: str) -> list[Record]:
     """Of rows whose references differ at most in leading zeros, those that mean this one."""
+    if all(row.text(column) == reference for row in rows):
+        return rows
     wanted = canonical(reference)
     spellings: dict[str, list[Record]] = defaultdict(list)
     for row in rows:

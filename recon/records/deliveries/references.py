@@ -25,17 +25,17 @@ def whole_number(cell: str) -> str:
 
 def is_rounded(cell: str) -> bool:
     """Whether scientific notation has cut digits off, as in 5.03403E+11."""
-    return not _is_plain(cell) and _SCIENTIFIC.fullmatch(whole_number(cell)) is not None
+    return not is_plain(cell) and _SCIENTIFIC.fullmatch(whole_number(cell)) is not None
 
 
-def _is_plain(cell: str) -> bool:
+def is_plain(cell: str) -> bool:
     """Whatever a spreadsheet has spoiled has a mark in it."""
     return cell.isascii() and cell.isalnum()
 
 
 def reference_in(cell: str) -> str | None:
     """The reference that a cell holds; None for a placeholder, or for what is left of one."""
-    if not _is_plain(cell):
+    if not is_plain(cell):
         cell = whole_number(plain_letters(cell))
         if is_rounded(cell) or SHEET_ERROR.fullmatch(cell):
             return None
