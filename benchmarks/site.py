@@ -44,7 +44,7 @@ PAGES = {
 
 def run_a_night(shipper):
     trackings = {n: [f"T1{n:06}{part}0" for part in range(3)] for n in range(1, SEED)}
-    trackings[SEED - 1] = [f"P{part:08}" for part in range(2000)]
+    trackings[SEED - 1] = [f"P1{part:07}" for part in range(2000)]
     shipper.delivered(
         *(each for its_own in trackings.values() for each in its_own), "T7000010", accessorials="liftgate"
     )

@@ -49,7 +49,7 @@ def test_check_lists_every_problem_by_file_and_line(recon, shipper):
     (shipper.data / "deliveries" / "export.csv").write_text("colour,size\nred,1\n")
     ran = recon("check")
     assert ran.status == 2
-    for place in ("data/recon.toml, line 3", "Did you mean `tolerance`?", "ACME-rates.csv, line 2", "export.csv"):
+    for place in ("data/recon.toml, line 4", "Did you mean `tolerance`?", "ACME-rates.csv, line 2", "export.csv"):
         assert place in ran.out
 
 

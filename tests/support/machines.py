@@ -28,11 +28,17 @@ def until(condition, seconds=120):
 
 class Machines(ExitStack):
     def __init__(self, shipper, postgres, folder, program=("-c", HASTY)):
-        from recon.store.parcels import SCHEMA, Parcels
+        from recon.store.parcels import SCHEMA
 
         super().__init__()
         self._shipper, self._postgres, self._folder, self._program = shipper, postgres, folder, program
-        self.schema, self.parcels = SCHEMA, self.enter_context(closing(Parcels(shipper.database)))
+        self.schema = SCHEMA
+
+    def live_workers(self):
+        from recon.store.parcels import Parcels
+
+        with closing(Parcels(self._shipper.database)) as parcels:
+            return parcels.live_workers()
 
     def sql(self, statement):
         return self._postgres.sql(statement, self._shipper.database)
@@ -51,9 +57,9 @@ class Machines(ExitStack):
         return process
 
     def worker(self, name, **how):
-        before = self.parcels.live_workers()
+        before = self.live_workers()
         process = self.start(name, "worker", "--workers", "1", **how)
-        [process.worker_id] = until(lambda: self.parcels.live_workers() - before)
+        [process.worker_id] = until(lambda: self.live_workers() - before)
         return process
 
     def freeze_when(self, process, query):
@@ -63,7 +69,7 @@ class Machines(ExitStack):
             if not self.sql(query):
                 return False
             process.send_signal(signal.SIGSTOP)
-            time.sleep(0.1)  # for what it had sent already
+            time.sleep(0.05)  # for what it had sent already
             return self.sql(query) or process.send_signal(signal.SIGCONT)
 
         until(caught)
@@ -73,6 +79,14 @@ class Machines(ExitStack):
             worker,
             f"SELECT 1 FROM {self.schema}.procrastinate_jobs JOIN {self.schema}.parcel ON job_id = id "
             f"WHERE worker_id = {worker.worker_id} AND status = 'doing' AND readings IS NULL",
+        )
+
+    def slow_down_deciding(self):
+        """So that no night is over before it can be caught at it."""
+        self.sql(
+            "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql "
+            "AS $$ BEGIN PERFORM pg_sleep(0.08); RETURN NEW; END $$; "
+            "CREATE TRIGGER slow AFTER INSERT ON invoice FOR EACH ROW EXECUTE FUNCTION dawdle()"
         )
 
     def freeze_while_deciding(self, process):

@@ -42,6 +42,7 @@ class Postgres:
         subprocess.run([*initdb, "-A", "trust"], check=True, capture_output=True, **self._as)
         (self.folder / "data" / "pg_hba.conf").write_text("local all postgres trust\nlocal all all password\n")
         self.start()
+        self._release = int(self.sql("SHOW server_version_num")[0][0])
         self.sql(f"CREATE ROLE recon LOGIN PASSWORD '{PASSWORD}'")
 
     def start(self):
@@ -78,6 +79,7 @@ class Postgres:
     def new_database(self, like=None, options=""):
         """The URL of an empty one, or of a copy of the one at `like`."""
         name = f"recon_{next(self._numbers)}"
+        options += " STRATEGY FILE_COPY" if self._release >= 150000 else ""  # twice as quick; before 15, the only way
         self.sql(f"CREATE DATABASE {name} OWNER recon TEMPLATE {self.name_in(like) if like else 'template0'} {options}")
         return f"postgresql://recon:{PASSWORD}@/{name}?host={self.folder}&port=5432"
 

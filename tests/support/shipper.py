@@ -78,8 +78,8 @@ class Shipper:
         return Workspace.open(self.root)
 
     def settings(self, text=""):
-        text = f'database = "{self.database}"\n{text}' if self.database else text
-        (self.data / "recon.toml").write_text(f'timezone = "UTC"\nreading.quiet_seconds = 0\n{text}\n')
+        database = f'database = "{self.database}"' if self.database else ""
+        (self.data / "recon.toml").write_text(f'timezone = "UTC"\nreading.quiet_seconds = 0\n{database}\n{text}\n')
 
     def contract(self, rate="100.00", id="ACME", name="Acme Freight", more=""):
         (self.data / "contracts" / f"{id}.toml").write_text(CONTRACT.format(id=id, name=name, more=more))

@@ -70,6 +70,8 @@ def test_a_morning_from_the_keyboard(night, portal, visit):
     press(page, "n")
     page.keyboard.type("a bad deal\n")  # neither these letters nor Enter decide anything
     page.keyboard.press("Escape")
+    page.dispatch_event("body", "keydown", {"key": "d", "repeat": True})  # nor does a key that is held down
+    expect(page.get_by_role("dialog")).to_have_count(0)
     assert night.outcome("1") == "disputed 900.00 awaiting_approval"
     page.keyboard.press("a")
     page.keyboard.type("analyst\n")

@@ -63,6 +63,33 @@ def test_a_dispute_that_fails_stays_on_screen_and_can_be_sent_again(night, porta
     assert night.outcome("1") == "disputed 900.00 submitted" and len(portal.taken) == 1
 
 
+def test_a_question_shows_the_dispute_that_went_and_can_be_dismissed(night, analyst):
+    analyst.decide(key("2"), "approve")
+    night.contract("150.00")
+    night.rerun()
+    assert re.search("grounds have changed.*disputed for 550.00.*Went to", analyst.read("/invoice", key=key("2")))
+    analyst.decide(key("2"), "keep")
+    assert "Disputed for 600.00 USD" in analyst.read("/invoice", key=key("2"))
+
+
+def test_a_rejection_can_be_taken_back(night, analyst):
+    analyst.decide(key("5"), "reject")
+    assert "it will not be paid" in analyst.read("/invoice", key=key("5"))
+    assert "Fix the cause" in text_of(analyst.decide(key("5"), "reopen"))
+
+
+def test_the_held_part_of_a_bill_leads_to_the_rest_and_can_be_typed_again(shipper, analyst):
+    shipper.contract(more="split_above = 2")
+    shipper.delivered("T1", "T2", "T3")
+    shipper.invoice("1", ("T1", "100.00"), ("T2", "100.00"), ("LOST9", "100.00"))
+    shipper.run()
+    held = key("1~held")
+    assert f"Its other part is {key('1')} , for 200.00 USD" in analyst.read("/invoice", key=held)
+    typed = {"invoice_number": "1", "total": "100.00", "reference": "T3", "description": "Freight", "amount": "100.00"}
+    analyst.submit(analyst.get("/invoice/reading", key=held), "/decide", carrier="ACME", **typed)
+    assert shipper.outcome("1~held") == "matched" and shipper.report()["verified"]
+
+
 def test_snoozing_hides_an_invoice_until_it_is_woken(night, analyst):
     analyst.decide(key("5"), "snooze", until="2199-01-01")
     assert "TRACK0505" not in analyst.read("/queue") and "TRACK0505" in analyst.read("/queue", snoozed=1)

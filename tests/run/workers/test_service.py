@@ -12,7 +12,7 @@ from tests.support.machines import until
 from tests.support.portal import FakePortal
 
 BATCHES = ("2026-11-02", "2026-11-03")
-EACH = 120
+EACH = 40
 
 
 def fill(shipper, each=EACH):
@@ -64,7 +64,7 @@ def test_three_workers_one_killed_and_one_frozen_while_reading_give_a_single_run
     assert len(portal.requests) == len(portal.taken)
     assert sound.logged().count("is handed out again") >= 2
     assert "this machine reads" not in run.said().lower()
-    until(lambda: len(machines.parcels.live_workers()) == 2)
+    until(lambda: len(machines.live_workers()) == 2)
     assert machines.sql(f"SELECT * FROM {machines.schema}.parcel") == []
     stop(frozen, sound)
 
@@ -74,6 +74,7 @@ def test_workers_finish_the_night_when_one_after_another_dies_or_freezes_while_d
     shipper, portal, machines, new_shipper
 ):
     fill(shipper)
+    machines.slow_down_deciding()
     workers = [machines.worker(name) for name in "abc"]
     deadline = datetime.now(UTC) + timedelta(hours=1)
     run = machines.start("runner", "run", "--deadline", deadline.isoformat())
@@ -88,7 +89,7 @@ def test_workers_finish_the_night_when_one_after_another_dies_or_freezes_while_d
     killed.kill()
     workers.remove(frozen := successor())
     machines.freeze_while_deciding(frozen)
-    until(lambda: portal.taken)
+    successor()
     frozen.send_signal(signal.SIGCONT)
 
     until(lambda: machines.runs()[-1][0])
@@ -103,6 +104,7 @@ def test_a_night_goes_on_after_the_server_restarts_and_after_its_worker_is_stopp
     shipper, portal, machines, new_shipper, postgres
 ):
     fill(shipper)
+    machines.slow_down_deciding()
     workers = [machines.worker(name) for name in "ab"]
     run = machines.start("runner", "run")
     machines.freeze_while_deciding(run)
@@ -119,19 +121,19 @@ def test_a_night_goes_on_after_the_server_restarts_and_after_its_worker_is_stopp
     until(lambda: machines.runs()[-1][0] == "verified")
     assert [reason for reason, _ in machines.runs()] == [None, "interrupted", "verified"]
     assert (reports(shipper), portal.taken) == single_run(new_shipper)
-    assert "files of job" in workers[0].logged()
+    until(lambda: machines.live_workers() - {each.worker_id for each in (stopped, *workers)})  # enrolled afresh
     stop(stopped, *workers)
 
 
 @pytest.mark.cluster
 def test_the_run_reads_for_itself_once_the_last_worker_is_dead(shipper, portal, machines, new_shipper):
-    fill(shipper, 20)
+    fill(shipper)
     worker = machines.worker("a")
     run = machines.start("runner", "run")
     machines.freeze_while_reading(worker)
     worker.kill()
     assert (run.wait(), "No worker is left" in run.said()) == (0, True)
-    assert (reports(shipper), portal.taken) == single_run(new_shipper, 20)
+    assert (reports(shipper), portal.taken) == single_run(new_shipper)
 
 
 @pytest.mark.cluster
