@@ -44,7 +44,8 @@ def test_every_number_and_reference_of_the_truth_is_printed(samples):
         if "drawn_by_letter" in sample.features:  # its letters don't come out in reading order
             continue
         with opened(sample.content) as document:
-            printed = canonical("".join(page.get_textpage().get_text_range() for page in document))
+            words = [word for page in document for word in page.get_textpage().get_text_range().split()]
+        printed = "".join(map(canonical, words))
         for invoice in sample.invoices:
             numbers = {invoice.number, *(charge.reference for charge in invoice.charges if charge.reference)}
             assert [number for number in numbers if canonical(number) not in printed] == []

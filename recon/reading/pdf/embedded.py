@@ -29,7 +29,7 @@ def attached_xml(document: pypdfium2.PdfDocument) -> list[bytes]:
 def disagreement(stated: Invoice, pages: list[Page], printed: Invoice | None) -> str | None:
     """How the XML's invoice differs from the page's, if it does."""
     rows = [row for page in pages for row in rows_of(page)]
-    text = canonical("".join(row.text for row in rows))
+    text = "".join(canonical(word) for row in rows for word in row.text.split())  # canonical cuts a long text short
     if not stated.number or canonical(stated.number) not in text:
         return f"Its number, {stated.number}, is not on the page."
     amounts = {abs(cell.amount) for row in rows for cell in row.amounts if cell.amount is not None}

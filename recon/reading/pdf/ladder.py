@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from recon.domain.invoice import Invoice
+from recon.domain.money import add
 from recon.domain.page import Page
 from recon.domain.problems import ReconError
 from recon.domain.reading import Attempt, Hints, Reading
@@ -34,7 +35,10 @@ class _Climb:
     @property
     def faithful(self) -> bool:
         """Nothing is in doubt: if it doesn't add up, that is how it was printed."""
-        return bool(self.invoices) and all(each.number and each.charges and not each.doubts for each in self.invoices)
+        return bool(self.invoices) and all(
+            each.number and each.charges and not each.doubts and not _may_have_run_together(each)
+            for each in self.invoices
+        )
 
     def note(self, way: str, invoices: tuple[Invoice, ...], nothing: str = _NOTHING) -> None:
         unproved = next((invoice for invoice in invoices if not invoice.proved), None)
@@ -95,6 +99,17 @@ def read_image(content: bytes, hints: Hints) -> Reading:
     climb.read("ocr", pages, "ocr")
     climb.read_as_learned(pages)
     return climb.reading()
+
+
+def _may_have_run_together(invoice: Invoice) -> bool:
+    """Whether the sum is too large by just the first digits of one charge, which may be the cell before it."""
+    if invoice.total is None or (excess := add(charge.amount for charge in invoice.charges) - invoice.total) == 0:
+        return False
+    return any(
+        abs(charge.amount - excess) < abs(charge.amount)
+        and str(charge.amount).endswith(str(abs(charge.amount - excess)))
+        for charge in invoice.charges
+    )
 
 
 def _read_attached(climb: _Climb, attached: list[bytes], pages: list[Page]) -> None:

@@ -90,6 +90,12 @@ def test_attached_xml_counts_where_the_page_agrees():
     assert all(charge.box for charge in invoice.charges)
 
 
+def test_attached_xml_counts_however_far_down_the_page_its_number_stands():
+    letter = "Thank you for your custom, which we value as highly as ever\n" * 10
+    (invoice,) = read_pdf(with_xml(letter + WITHOUT_SHIPMENT, ubl(number="N-20417")), Hints()).invoices
+    assert (invoice.read_by, invoice.proved) == ("xml", True)
+
+
 def test_a_page_that_names_its_shipments_beats_xml_that_does_not():
     assert billed(read_pdf(with_xml(SHEET, ubl(number="N-20417")), Hints()).invoices[0]) == CHARGES
 
