@@ -17,7 +17,7 @@ def trace(
     full: Annotated[bool, typer.Option("--full", help="Show every message whole.")] = False,
     workspace: Folder = None,
 ) -> None:
-    """The agent's conversation about an invoice, turn by turn, with tokens and cost."""
+    """Show the agent's conversation about an invoice, with its cost."""
     from recon.agent.trace import trace
     from recon.store import Store, invoices
 
@@ -35,7 +35,7 @@ def layouts(
     forget: Annotated[str | None, typer.Option(metavar="ID", help="Stop using this layout.")] = None,
     workspace: Folder = None,
 ) -> None:
-    """The layouts that were learned from the agent's readings, and what each settled."""
+    """List the learned layouts, and what each settled."""
     from recon.store import Store, agent_layouts, decisions, invoices
     from recon.text.inert import one_line
 

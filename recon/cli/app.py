@@ -5,16 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
+from recon.cli.menu import Menu
 from recon.domain.problems import Refused
 
 if TYPE_CHECKING:
     from recon.workspace import Workspace
 
 app = typer.Typer(
+    cls=Menu,
+    epilog="`recon COMMAND --help` describes a command and its options.",
+    context_settings={"help_option_names": ["--help", "-h"]},
     help="Reconciles carrier invoices against delivery records and contracts. Start with `recon init --sample`.",
     no_args_is_help=True,
     add_completion=False,
@@ -27,6 +31,7 @@ Folder = Annotated[
     typer.Option("--workspace", "-w", metavar="DIR", help="The workspace. Default: RECON_WORKSPACE, or this folder."),
 ]
 Output = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: standard output.")]
+TextOrJson = Annotated[Literal["text", "json"], typer.Option(help="For people, or for programs.")]
 
 
 def _print_version(asked: bool) -> None:

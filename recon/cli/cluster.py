@@ -11,7 +11,7 @@ from recon.domain.stop import Stop
 
 @app.command()
 def worker(context: typer.Context, workers: Workers = None, workspace: Folder = None) -> None:
-    """Read for runs on other machines, and finish a night whose runner died. Needs PostgreSQL."""
+    """Read for other machines' runs, and finish one that died. Needs PostgreSQL."""
     from recon.run.signals import stopping_on_signals
 
     stop = Stop()
@@ -23,7 +23,7 @@ def worker(context: typer.Context, workers: Workers = None, workspace: Folder = 
 
 @app.command()
 def move_store(context: typer.Context, workspace: Folder = None) -> None:
-    """Move the SQLite store into the empty PostgreSQL database that the settings name."""
+    """Move the SQLite store into PostgreSQL. The settings must name an empty database."""
     from recon.store.moving import move_to_postgres
 
     moved = move_to_postgres(open_workspace(context, workspace))

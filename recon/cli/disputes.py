@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recon.cli.app import Folder, Output, app, format_for, open_workspace, opened_output
+from recon.cli.app import Folder, Output, TextOrJson, app, format_for, open_workspace, opened_output
 from recon.cli.deciding import By
-from recon.cli.reports import Format
 from recon.domain.dispute import State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
@@ -38,10 +37,10 @@ def disputes(
     context: typer.Context,
     carrier: Carrier = None,
     poll: Annotated[bool, typer.Option("--poll", help="First ask the portals about all that are open.")] = False,
-    format: Format = Format.TEXT,
+    format: TextOrJson = "text",
     workspace: Folder = None,
 ) -> None:
-    """Disputes that have gone out: what is open, by age, and what was recovered."""
+    """Show what is open, by age, and what was recovered."""
     from recon.disputes import polling
     from recon.disputes.channels import Channels
     from recon.domain.stop import Stop
@@ -57,7 +56,7 @@ def disputes(
             print(polling.poll(store, channels, POLL_SECONDS, Stop()), file=sys.stderr)
         with store.reading() as db:
             found = recovery(db, now().astimezone(opened.settings.zone).date(), opened.settings.zone, carrier_id)
-    print(json.dumps(asdict(found), default=str) if format == Format.JSON else "\n".join(in_words(found)))
+    print(json.dumps(asdict(found), default=str) if format == "json" else "\n".join(in_words(found)))
 
 
 @app.command()
@@ -133,7 +132,9 @@ def credit(
 def sent(
     context: typer.Context,
     by: By,
-    keys: Annotated[list[str] | None, typer.Argument(metavar="[KEY]...")] = None,
+    keys: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY]...", help="As `recon disputes` lists them.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="All that still need sending.")] = False,
     carrier: Carrier = None,
     workspace: Folder = None,
@@ -159,7 +160,7 @@ def sheet(
     sent_by: Annotated[str | None, typer.Option(metavar="NAME", help="Also mark just these as sent.")] = None,
     workspace: Folder = None,
 ) -> None:
-    """A carrier's disputes that wait in data/outbox/, as one spreadsheet to upload."""
+    """Put a carrier's disputes in one spreadsheet to upload. It takes those that wait in data/outbox/."""
     from recon.reports.upload import write_upload
     from recon.store import follow_up
 

@@ -36,7 +36,7 @@ def export(
     by: Annotated[str | None, typer.Option(metavar="NAME", help="Who exports. Default: your login.")] = None,
     workspace: Folder = None,
 ) -> None:
-    """What to pay, for accounts payable: all that is due and was in no earlier export."""
+    """Tell accounts payable what to pay. That is all that is due, and was in no earlier export."""
     from recon.payments.exports import stored_export
     from recon.payments.lines import write_export
     from recon.store import Store, exports

@@ -80,7 +80,7 @@ def replacement(
     context: typer.Context, keys: Keys, by: By, note: Note = "", seen: Seen = None, yes: Yes = False,
     workspace: Folder = None,
 ) -> None:  # fmt: skip
-    """A duplicate is a corrected bill, and takes the earlier invoice's place."""
+    """Mark a duplicate as a corrected bill. It takes the earlier invoice's place."""
     from recon.review.fixes import mark_as_replacement
 
     decide(context, workspace, keys, by, note, seen, mark_as_replacement, yes=yes)

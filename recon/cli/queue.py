@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from recon.cli.app import Folder, app, open_workspace
+from recon.cli.app import Folder, TextOrJson, app, open_workspace
 from recon.cli.deciding import Key
-from recon.cli.reports import Format
 from recon.domain.decision import Reason
 from recon.domain.money import from_minor, plain, pretty
 from recon.text.inert import one_line
@@ -26,16 +25,16 @@ class Need(StrEnum):
 @app.command()
 def queue(
     context: typer.Context,
-    need: Need | None = None,
+    need: Annotated[Need | None, typer.Option(help="Only what needs this.")] = None,
     reason: Annotated[Reason | None, typer.Option(metavar="NAME", help="Such as unknown_charge.")] = None,
-    carrier: Annotated[str, typer.Option(metavar="ID")] = "",
-    batch: Annotated[str, typer.Option(metavar="ID")] = "",
+    carrier: Annotated[str, typer.Option(metavar="ID", help="Only this carrier's.")] = "",
+    batch: Annotated[str, typer.Option(metavar="ID", help="Only this batch's.")] = "",
     snoozed: Annotated[bool, typer.Option("--snoozed", help="Only what is put off.")] = False,
     by_cause: Annotated[bool, typer.Option("--by-cause", help="Together, those that one fix would clear.")] = False,
-    format: Format = Format.TEXT,
+    format: TextOrJson = "text",
     workspace: Folder = None,
 ) -> None:
-    """What needs a person, the most pressing first."""
+    """List what needs a person, the most pressing first."""
     from recon.review.queue import Filters, in_all, items
     from recon.store import Store
     from recon.store.queue import count
@@ -46,7 +45,7 @@ def queue(
     filters = Filters(need or "", reason or "", "", carrier, batch, snoozed, today)
     with Store.open(opened, create=False) as store, store.reading() as db:
         waiting, put_off = items(db, filters), count(db, replace(filters, snoozed=True))
-    if format == Format.JSON:
+    if format == "json":
         rows = [asdict(item) | {"amount": None if item.amount is None else plain(item.amount)} for item in waiting]
         print(json.dumps({"items": rows, "snoozed": put_off}, default=str))
         return
@@ -72,15 +71,15 @@ def queue(
 
 
 @app.command()
-def show(context: typer.Context, key: Key, format: Format = Format.TEXT, workspace: Folder = None) -> None:
-    """One invoice: why it waits, its charges beside the contract, its dispute's text, and its history."""
+def show(context: typer.Context, key: Key, format: TextOrJson = "text", workspace: Folder = None) -> None:
+    """Show one invoice, and why it waits. With it come its charges, its dispute's text and its history."""
     from recon.review.desk import Desk
     from recon.review.dossier import dossier_of
     from recon.review.showing import dossier_in_words, dossier_json
 
     with Desk.open(open_workspace(context, workspace, logs=False)) as desk, desk.store.reading() as db:
         dossier = dossier_of(desk, db, key)
-    if format == Format.JSON:
+    if format == "json":
         print(json.dumps(dossier_json(dossier), indent=2, default=str))
     else:
         print("\n".join(dossier_in_words(dossier)))

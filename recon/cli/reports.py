@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from recon.cli.app import Folder, Output, app, format_for, open_workspace, opened_output
+from recon.cli.app import Folder, Output, TextOrJson, app, format_for, open_workspace, opened_output
 from recon.domain.problems import ReconError
 
 
@@ -20,11 +20,6 @@ class ReportFormat(StrEnum):
     HTML = "html"
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 @app.command()
 def report(
     context: typer.Context,
@@ -33,7 +28,7 @@ def report(
     output: Output = None,
     workspace: Folder = None,
 ) -> None:
-    """A batch's report as it stands now, verified afresh."""
+    """Show a batch's report as it stands now, verified afresh."""
     from recon.reports.formats import write_report
     from recon.reports.report import report_on
     from recon.store import Store, batches
@@ -52,8 +47,8 @@ def report(
 @app.command()
 def read(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
-    format: Format = Format.TEXT,
+    file: Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False, help="In any format.")],
+    format: TextOrJson = "text",
     workspace: Folder = None,
 ) -> None:
     """Show what is read from one file. Needs no workspace, and stores nothing."""
@@ -63,7 +58,7 @@ def read(
     chosen = workspace or context.obj or os.environ.get("RECON_WORKSPACE")
     in_one = chosen or Path("data/contracts").is_dir()
     reading = read_file(file, open_workspace(context, workspace, logs=False) if in_one else None)
-    if format == Format.JSON:
+    if format == "json":
         print(json.dumps({"invoices": [reading_json(each) for each in reading.invoices], "problem": reading.problem}))
     else:
         print("\n\n".join("\n".join(reading_in_words(invoice)) for invoice in reading.invoices))

@@ -40,7 +40,7 @@ def decline(
     context: typer.Context, keys: Keys, by: By, note: Note = "", seen: Seen = None, yes: Yes = False,
     workspace: Folder = None,
 ) -> None:  # fmt: skip
-    """Decline disputes: nothing is sent, and the invoices are allowed as billed."""
+    """Decline disputes. Nothing is sent, and the invoices are allowed as billed."""
     from recon.review import approvals
 
     decide(context, workspace, keys, by, note, seen, approvals.decline, yes=yes)
@@ -59,7 +59,7 @@ def lower(
     seen: Seen = None,
     workspace: Folder = None,
 ) -> None:
-    """Claim less. The new dispute awaits approval."""
+    """Claim less than a dispute does. The new dispute awaits approval."""
     from recon.review import approvals
     from recon.review.amounts import typed_amount
 

@@ -2,14 +2,12 @@
 
 import json
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from recon.cli.app import Folder, app, open_workspace
+from recon.cli.app import Folder, TextOrJson, app, open_workspace
 from recon.domain.stop import Stop
-
-TextOrJson = Annotated[Literal["text", "json"], typer.Option()]
 
 
 @app.command()
@@ -18,7 +16,7 @@ def schedule(
     once: Annotated[bool, typer.Option("--once", help="For cron: run the night that is owed, and exit.")] = False,
     workspace: Folder = None,
 ) -> None:
-    """Run every night, catch up a night that was missed, and resume one that crashed."""
+    """Run every night. It catches up a night that was missed, and resumes one that crashed."""
     from recon.run.signals import stopping_on_signals
 
     stop = Stop()
@@ -42,7 +40,7 @@ def schedule(
 
 @app.command()
 def status(context: typer.Context, format: TextOrJson = "text", workspace: Folder = None) -> None:
-    """When the last run ended, how, and when the next is. Exits with 1 if something is overdue."""
+    """Say how the last run ended, and when the next is. Exits with 1 if something is overdue."""
     from recon.schedule.status import as_json, in_words, status_of
     from recon.store import Store
 

@@ -27,7 +27,7 @@ def serve(
     ] = None,
     workspace: Folder = None,
 ) -> None:
-    """The review site."""
+    """Start the review site."""
     from recon.web.server import listening
     from recon.web.site import LOOPBACK
 

@@ -36,7 +36,7 @@ def init(
 
 @app.command()
 def check(context: typer.Context, workspace: Folder = None) -> None:
-    """List every problem in the settings, contracts and records, by file and line."""
+    """List every problem in the settings, contracts and records."""
     from recon.reports.text import counted
     from recon.run.check import check_workspace
     from recon.telemetry import start_telemetry

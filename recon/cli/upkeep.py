@@ -21,7 +21,7 @@ def backup(
     to: Annotated[Path | None, typer.Argument(metavar="[TO]", help="A folder or a .zip. Default: backups/.")] = None,
     workspace: Folder = None,
 ) -> None:
-    """Take a consistent copy of the store, even while a run writes to it."""
+    """Take a consistent copy of the store, even during a run."""
     from recon.upkeep.backup import back_up
 
     opened = open_workspace(context, workspace, logs=False)

@@ -14,7 +14,7 @@ from recon.text.inert import one_line
 if TYPE_CHECKING:
     from recon.store import Store
 
-users = typer.Typer(help="Accounts for the review site.", no_args_is_help=True, rich_markup_mode=None)
+users = typer.Typer(help="Manage the review site's accounts.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(users, name="users")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="As it will stand beside each decision.")]
@@ -22,7 +22,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="As it will stand besi
 
 @users.command("list")
 def list_users(context: typer.Context, workspace: Folder = None) -> None:
-    """Each account and its role."""
+    """List each account and its role."""
     from recon.store import accounts
 
     with _store(context, workspace) as store, store.reading() as db:
@@ -31,7 +31,12 @@ def list_users(context: typer.Context, workspace: Folder = None) -> None:
 
 
 @users.command()
-def add(context: typer.Context, name: Name, role: Role = Role.VIEWER, workspace: Folder = None) -> None:
+def add(
+    context: typer.Context,
+    name: Name,
+    role: Annotated[Role, typer.Option(help="What the account may do.")] = Role.VIEWER,
+    workspace: Folder = None,
+) -> None:
     """Make an account. The password is asked for, or read from standard input."""
     from recon.review import accounts
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from recon.cli.app import Folder, app, open_workspace
-from recon.cli.schedule import TextOrJson
+from recon.cli.app import Folder, TextOrJson, app, open_workspace
 
 
 @app.command()
@@ -17,7 +16,7 @@ def stats(
     format: TextOrJson = "text",
     workspace: Folder = None,
 ) -> None:
-    """Rates, cost, waits and money recovered, by week and by carrier."""
+    """Show rates, cost and money recovered, by week and carrier."""
     from recon.stats.weeks import stats_of
     from recon.stats.writing import as_json, as_text
     from recon.store import Store
