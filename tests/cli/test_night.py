@@ -7,39 +7,39 @@ import sys
 import pytest
 
 from recon.domain.decision import Reason
-from tests.support.command import command_line
+from tests.support.commands import as_typed
 from tests.support.shipper import BATCH, key
 
 
 @pytest.fixture
-def recon(capsys, shipper, monkeypatch):
+def recon(shipper, monkeypatch):
     monkeypatch.chdir(shipper.root)
-    return command_line(capsys)
+    return as_typed
 
 
 def test_the_sample_night_shows_each_outcome(recon, tmp_path):
-    assert recon("init", tmp_path, "--sample").status == 0
-    assert recon("--workspace", tmp_path, "check").out == "Ready to run, with 4 carriers and 21 shipments.\n"
+    assert recon("init", tmp_path, "--sample").exit_code == 0
+    assert recon("--workspace", tmp_path, "check").stdout == "Ready to run, with 4 carriers and 21 shipments.\n"
 
     ran = recon("run", "--workspace", tmp_path)
 
-    assert ran.status == 0
+    assert ran.exit_code == 0
     for said in ("19 invoices: 3 matched, 5 disputed, 11 escalated", "still need sending", "Next: recon queue"):
-        assert said in ran.out
-    report = json.loads(recon("report", BATCH, "--format", "json", "-w", tmp_path).out)
+        assert said in ran.stdout
+    report = json.loads(recon("report", BATCH, "--format", "json", "-w", tmp_path).stdout)
     assert [line["reason"] for line in report["invoices"] if line["reason"]] == list(Reason)[:11]
     disputed = [line["disputed_amount"] for line in report["invoices"] if line["dispute"]]
     assert disputed == ["75.00", "631.82", "387.28", "62.75", "59.50"]
-    assert 'name = "Quillon Cartage Inc."' in recon("check", "-w", tmp_path).out
+    assert 'name = "Quillon Cartage Inc."' in recon("check", "-w", tmp_path).stdout
 
 
 def test_a_new_workspace_sends_nothing_unseen_and_init_overwrites_nothing(recon, shipper, tmp_path):
     recon("init", tmp_path)
     assert "\napproval_above = 0 " in (tmp_path / "data" / "recon.toml").read_text()
-    assert recon("run", "-w", tmp_path).out.startswith("Nothing new")
+    assert recon("run", "-w", tmp_path).stdout.startswith("Nothing new")
 
     settings = (shipper.data / "recon.toml").read_text()
-    assert (recon("init").status, recon("init", "--sample").status) == (0, 2)
+    assert (recon("init").exit_code, recon("init", "--sample").exit_code) == (0, 2)
     assert (shipper.data / "recon.toml").read_text() == settings
 
 
@@ -48,9 +48,9 @@ def test_check_lists_every_problem_by_file_and_line(recon, shipper):
     shipper.contract(rate="1O0.00")
     (shipper.data / "deliveries" / "export.csv").write_text("colour,size\nred,1\n")
     ran = recon("check")
-    assert ran.status == 2
+    assert ran.exit_code == 2
     for place in ("data/recon.toml, line 4", "Did you mean `tolerance`?", "ACME-rates.csv, line 2", "export.csv"):
-        assert place in ran.out
+        assert place in ran.stdout
 
 
 @pytest.mark.parametrize(
@@ -60,19 +60,19 @@ def test_check_lists_every_problem_by_file_and_line(recon, shipper):
 )  # fmt: skip
 def test_bad_usage_is_told_plainly_with_status_2(recon, arguments):
     ran = recon(*arguments)
-    assert (ran.status, ran.out, len(ran.errors.splitlines())) == (2, "", 1)
+    assert (ran.exit_code, ran.stdout, len(ran.stderr.splitlines())) == (2, "", 1)
 
 
 def test_a_morning_on_the_command_line(recon, shipper):
     shipper.delivered("T1", "T2")
     for number, billed in (("1", 900), ("2", 900), ("3", 100), ("4", 100), ("5", 100)):
         shipper.invoice(number, (f"T{number}", billed))
-    assert recon("run", "--deadline", "2000-01-01T05:00").status == 3
-    assert recon("run", f"data/inbox/{BATCH}/").status == 0
-    assert key("1") in recon("queue").out
+    assert recon("run", "--deadline", "2000-01-01T05:00").exit_code == 3
+    assert recon("run", f"data/inbox/{BATCH}/").exit_code == 0
+    assert key("1") in recon("queue").stdout
 
     by = ("--by", "analyst")
-    assert "still needs sending" in recon("approve", key("1"), *by).out
+    assert "still needs sending" in recon("approve", key("1"), *by).stdout
     recon("decline", key("2"), *by)
     recon("resolve", key("3"), "--accept", *by)
     recon("resolve", key("4"), "--dispute", "40.00", *by)
@@ -81,31 +81,31 @@ def test_a_morning_on_the_command_line(recon, shipper):
     assert [shipper.outcome(number) for number in "1234"] == [
         "disputed 800.00 submitted", "disputed 800.00 declined", "matched", "disputed 40.00 submitted",
     ]  # fmt: skip
-    assert recon("queue").out == "Nothing needs you.\n"
-    assert recon("rerun", BATCH).out.startswith("Nothing changed.")
+    assert recon("queue").stdout == "Nothing needs you.\n"
+    assert recon("rerun", BATCH).stdout.startswith("Nothing changed.")
 
 
 def test_an_invoices_text_stays_text_in_a_spreadsheet_and_a_terminal(recon, shipper):
     shipper.invoice("=1+1", ("T1", -5), name="@\x1b[31m.edi")
     recon("run")
-    [row] = csv.DictReader(io.StringIO(recon("report", "--format", "csv").out))
+    [row] = csv.DictReader(io.StringIO(recon("report", "--format", "csv").stdout))
     assert (row["invoice_number"], row["file"][:2], row["total"]) == ("'=1+1", "'@", "-5.00")
     shipper.invoice("2", ("T2", 5), name="\x1b[31m.edi")
-    assert "\x1b" not in recon("run").out + recon("report").out
+    assert "\x1b" not in recon("run").stdout + recon("report").stdout
 
 
 @pytest.mark.parametrize(("total", "status"), [(100, 0), (120, 3)])
 def test_read_tells_by_its_status_whether_the_invoice_adds_up(recon, shipper, total, status):
     ran = recon("read", shipper.invoice("1", ("T1", 100), total=total), "--format", "json")
-    [invoice] = json.loads(ran.out)["invoices"]
-    assert (ran.status, invoice["adds_up"], invoice["charges"][0]["amount"]) == (status, not status, "100.00")
+    [invoice] = json.loads(ran.stdout)["invoices"]
+    assert (ran.exit_code, invoice["adds_up"], invoice["charges"][0]["amount"]) == (status, not status, "100.00")
 
 
 def test_read_needs_no_workspace_and_names_a_file_that_it_cannot_read(recon, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.pdf").touch()
     ran = recon("read", "empty.pdf")
-    assert (ran.status, ran.errors.startswith("empty.pdf: "), len(list(tmp_path.iterdir()))) == (2, True, 1)
+    assert (ran.exit_code, ran.stderr.startswith("empty.pdf: "), len(list(tmp_path.iterdir()))) == (2, True, 1)
 
 
 def test_the_help_imports_nothing_heavy():
