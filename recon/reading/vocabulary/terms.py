@@ -84,11 +84,13 @@ class Terms:
         steps: list[list[tuple[int, int, set[str]]]] = [
             [] for _ in letters
         ]  # from each place: to where, cost, meanings
+        ends = {last for _, last in bounds}
         for first, last in bounds:
             steps[first].append((last, _UNKNOWN_LETTER * (last - first), {UNKNOWN}))
             for start in range(first, last):
                 for end, meanings in self._starting_at(letters, start):
-                    is_scrap = end - start < 3 and (start, end) != (first, last) and letters[start:end] != "s"
+                    is_whole = start == first and end in ends  # "B/L" is two tokens
+                    is_scrap = end - start < 3 and not is_whole and letters[start:end] != "s"
                     if is_scrap and (end < last or "number" not in meanings):
                         continue  # scraps spell anything: "admin" is not a, d, mi, n
                     steps[start].append((end, 1 if start == first else 2, meanings))
