@@ -55,16 +55,15 @@ def _summary(book: Book, report: Report) -> None:
         ([f"{report.stop_reason.replace('_', ' ').capitalize()}: {ENDINGS[report.stop_reason]}."], None),
         (["Recorded as already paid." if report.history else None], None),
         (["Currency", "Billed", "Approved", "Disputed", "Held", "Replaced"], book.heading),
-        *(
-            ([each.currency or "unknown", each.billed, each.approved, each.disputed, each.held, each.replaced], None)
-            for each in report.totals
-        ),
-        ([], None),
-        (["Status", "Invoices"], book.heading),
-        *(([status.value, report.statuses[status]], None) for status in Status),
     ]
+    for each in report.totals:
+        money = each.billed, each.approved, each.disputed, each.held, each.replaced
+        rows.append(([each.currency or "unknown", *money], None))
+    rows += [([], None), (["Status", "Invoices"], book.heading)]
+    rows += [([status.value, report.statuses[status]], None) for status in Status]
     for heading, items in listed(report).items():
-        rows += [([], None), ([heading], book.heading), *(([item], None) for item in items)]
+        rows += [([], None), ([heading], book.heading)]
+        rows += [([item], None) for item in items]
     sheet = book.workbook.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     sheet.set_column(0, 5, 18)

@@ -22,7 +22,7 @@ class FileSettings(Section):
     accessorials: dict[str, str] = Field(default_factory=dict)  # the records' word to a kind of charge
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal_mark: Literal[".", ","] | None = None
-    postcode_digits: int | None = Field(None, ge=0, le=10)  # shorter ones get their zeros back; 0 for as written
+    postcode_digits: int | None = Field(default=None, ge=0, le=10)  # shorter ones get zeros back; 0 for as written
     zero_quote_is_blank: bool | None = None
     convert_units: bool = False
 

@@ -24,8 +24,8 @@ class Alerts(Section):
     email: Annotated[tuple[Annotated[str, AfterValidator(mail_address)], ...], BeforeValidator(_one_or_many)] = ()
     summary: bool = False
     cost_floor_usd: Amount = Decimal("0.01")  # an invoice; a cost below it is no news, however it grew
-    claim_days: int = Field(5, ge=0, le=365)
+    claim_days: int = Field(default=5, ge=0, le=365)
 
 
 class Retention(Section):
-    days: int = Field(90, ge=1, le=36500)  # of the agent's conversations, traces and logs
+    days: int = Field(default=90, ge=1, le=36500)  # of the agent's conversations, traces and logs

@@ -42,7 +42,7 @@ def mark_polled(db: Session, dispute_ids: Sequence[int]) -> None:
 
 def gone_out(db: Session, carrier_id: str | None = None) -> Iterator[Any]:
     """Without their bodies, and with the invoice that each is on now. The oldest first."""
-    invoice = col(InvoiceRow.key).label("invoice_key"), col(InvoiceRow.version)
+    invoice: tuple[Any, Any] = col(InvoiceRow.key).label("invoice_key"), col(InvoiceRow.version)
     query = select(*(getattr(DisputeRow, name) for name in _SHOWN), *invoice).join(InvoiceRow).where(_GONE_OUT)
     if carrier_id is not None:
         query = query.where(col(DisputeRow.carrier_id) == carrier_id)

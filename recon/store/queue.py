@@ -44,11 +44,11 @@ _CARRIER = func.coalesce(InvoiceRow.carrier_id, InvoiceRow.carrier_printed)
 _AMOUNT = func.coalesce(func.nullif(InvoiceRow.disputed_amount, 0), InvoiceRow.total)
 _ACT_BY = case((_CLAIM_BY < _DUE, _CLAIM_BY), else_=func.coalesce(_DUE, _CLAIM_BY))
 _ORDER = (_ACT_BY.asc().nulls_last(), func.abs(func.coalesce(_AMOUNT, 0)).desc(), col(InvoiceRow.key))
-_FACTS = (
+_FACTS: tuple[Any, ...] = (
     _NEED.label("need"), _CAUSE.label("cause"), col(InvoiceRow.reason), _CARRIER.label("carrier"),
     col(InvoiceRow.currency), _AMOUNT.label("amount"), _ACT_BY.label("act_by"),
 )  # fmt: skip
-_WORDS = (
+_WORDS: tuple[Any, ...] = (
     InvoiceRow.key, InvoiceRow.number, InvoiceRow.batch_id, InvoiceRow.version, InvoiceRow.question, InvoiceRow.detail,
     InvoiceRow.findings, InvoiceRow.snoozed_until, DisputeRow.problem,
 )  # fmt: skip

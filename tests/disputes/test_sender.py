@@ -172,7 +172,9 @@ def test_the_outbox_gets_a_mail_ready_to_send_with_the_invoice_attached(shipper)
     [path] = shipper.mails()
     mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
     assert (mail["To"], mail["Subject"]) == ("claims@example.com", "Dispute of invoice 1: 50.00 USD")
-    assert "linehaul, 50.00 disputed\nBilled 150.00, expected 100.00." in mail.get_body().get_content().replace("\r", "")
+    assert "linehaul, 50.00 disputed\nBilled 150.00, expected 100.00." in mail.get_body().get_content().replace(
+        "\r", ""
+    )
     [attachment] = mail.iter_attachments()
     assert attachment.get_payload(decode=True) == (shipper.data / "inbox" / BATCH / "1.edi").read_bytes()
 

@@ -63,8 +63,10 @@ def crash_at_every_step(prepare, act, observe):
         with crashing_at(step) as reached:
             act(shipper)
         if not reached.is_set():
-            assert step > 1
-            return untouched
+            break
         a_minute_passes(shipper)
         act(shipper)
-        assert observe(shipper) == untouched, f"after a crash at step {step}"
+        resumed = observe(shipper)
+        assert resumed == untouched, f"After a crash at step {step}:\n{resumed}\nUntouched:\n{untouched}"
+    assert step > 1
+    return untouched

@@ -6,6 +6,7 @@ import pytest
 from tests.faults.soak import FAULTS, Soak
 
 
+@pytest.mark.sqlite
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits another process's writes, which needs Linux")
 def test_faults_lose_nothing_and_double_nothing(shipper, portal):
     """For a long one: RECON_TEST_FAULTS=1000 RECON_TEST_SEED=7 pytest -s tests/faults/test_soak.py"""

@@ -8,7 +8,7 @@ TAMPERING = {
     "UPDATE billing SET overcharge = 4000 WHERE overcharge > 0": "overcharges and tax come to 40.00",
     "UPDATE dispute SET amount = 7000": "claims 70.00",
     "DELETE FROM dispute": "it is disputed, and the store holds 0 disputes",
-    "UPDATE dispute SET invoice_pk = (SELECT id FROM invoice WHERE number = '1')": "it is matched, and the store holds 1",
+    "UPDATE dispute SET invoice_pk = (SELECT id FROM invoice WHERE number = '1')": "matched, and the store holds 1",
     "DELETE FROM invoice WHERE number IS NULL": "lacks an outcome",
     "UPDATE invoice SET printed_total = 1 WHERE number = '1'": "two parts don't add up",
 }

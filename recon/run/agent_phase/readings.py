@@ -28,10 +28,14 @@ class Readings:
         with self._store.reading() as db:
             self._stops = agent.endings_by_form(db, End.NO_PROGRESS, desk.tonight)
             self._layouts = agent_layouts.definitions(db)
+            self._teachers = {layout.invoice_pk for layout in agent_layouts.in_use(db)}
 
     def work_through(self, batch_id: str, rows: Sequence[InvoiceRow]) -> None:
         waiting, self._done = self._opened(rows), 0
-        self._try_layouts(waiting)
+        for each in waiting:
+            if each.was_begun and each.invoice_pk in self._teachers:  # a crash fell after its layout was kept
+                self._take(each)
+        self._try_layouts(each for each in waiting if not each.is_done)
         for each in in_turn(waiting):
             self._desk.check_time()
             self._take(each)
