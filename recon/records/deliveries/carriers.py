@@ -1,6 +1,7 @@
 """The carriers that have contracts, as far as delivery records need to know them."""
 
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 
 from recon.domain.wording import CarrierNames, name_key
@@ -25,6 +26,19 @@ class KnownCarriers:
 
     def units_of(self, ids: Collection[str]) -> frozenset[str]:
         return frozenset(unit for carrier in ids for unit in self.units.get(carrier, ()))
+
+    def has_contract(self, name: str) -> bool:
+        return bool(self._finder.carriers(name))
+
+    def resembling(self, name: str) -> str | None:
+        """The id of a carrier whose name this one shortens, lengthens or misspells: to ask about, never to go by."""
+        key = name_key(name)
+        for known, carrier in self.names:
+            other = name_key(known)
+            shorter, longer = sorted((key, other), key=len)
+            if (len(shorter) > 3 and longer.startswith(shorter)) or get_close_matches(key, [other], cutoff=0.85):
+                return carrier
+        return None
 
     def _called(self, name: str) -> frozenset[str]:
         """The ids that a name fits. A carrier with no contract goes by the name itself."""

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from recon.records.deliveries.units import MONEY, unit_named
 from recon.records.deliveries.vocabulary import vocabulary
-from recon.settings.deliveries import FileSettings
+from recon.settings.deliveries import COLUMNS, FileSettings
 from recon.text.headers import HEADER_WITHIN, fold
+from recon.text.inert import one_line
 from recon.text.sheet import Row, TableError
 
 REFERENCES = ("tracking", "bol")
@@ -83,14 +84,20 @@ def no_reference(rows: Sequence[Row], settings: FileSettings) -> TableError:
     """Explains a sheet for which `find_layout` found nothing, and proposes a mapping."""
     header = max(rows[:HEADER_WITHIN], key=lambda row: sum(any(map(str.isalpha, cell)) for cell in row.cells))
     layout = _layout(header, _matches(header, vocabulary().columns, settings.columns), settings, strict=False)
-    guesses = lookalikes(layout, settings, 0.65)
+    # A wrong reference shows at once, since nothing is found. A wrong date or weight would misprice in silence.
+    guesses = {column: name for column, name in lookalikes(layout, settings, 0.65).items() if column in REFERENCES}
+    guesses |= lookalikes(layout, settings, 0.75)
     if not guesses.keys() & set(REFERENCES):
         below = [row for row in rows if row.line > header.line]
         identifiers = [name for name, at in layout.others.items() if _identifies([row.cell(at) for row in below])]
         guesses = {"tracking": identifiers[0] if identifiers else "its header"} | guesses
     headers = ", ".join(cell[:40] for cell in header.cells[:30] if cell)
     cause = f"no column is known to hold tracking or bol numbers (the headers are: {headers})"
-    return TableError(cause, f"Add a header row, or check this guess and {mapping_mend(guesses)}", header.line)
+    mend = f"Add a header row, or check this guess and {mapping_mend(guesses)}"
+    if unplaced := [name[:40] for name in layout.others if name not in guesses.values()]:
+        free = ", ".join(column for column in COLUMNS if column not in {*layout.positions, *guesses})
+        mend += f"\n# Not placed: {', '.join(map(one_line, unplaced[:30]))}. Add a line for any that is one of: {free}"
+    return TableError(cause, mend, header.line)
 
 
 def lookalikes(layout: Layout, settings: FileSettings, likeness: float) -> dict[str, str]:

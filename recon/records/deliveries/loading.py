@@ -17,6 +17,7 @@ from recon.records.deliveries.rows import RecordSheet
 from recon.records.deliveries.status_messages import status_sheet
 from recon.records.deliveries.style import style_of
 from recon.records.deliveries.survey import Survey
+from recon.records.deliveries.vocabulary import is_blank
 from recon.settings.deliveries import FileSettings
 from recon.text.headers import HEADER_WITHIN
 from recon.text.tables import Row, SheetStream, TableError, stream_sheets
@@ -26,6 +27,7 @@ PROBLEMS_PER_FILE = 100
 MAX_X12_BYTES = 50_000_000  # unlike a table, it is read whole
 
 _MOST_COMPARED = 5000  # rows read back in search of problems to list
+_MOST_STRANGERS = 10
 _VERY_LIKE = 0.88
 _NO_REFERENCE = Fault("the row has no tracking or bol number", "Add one, or remove the row.")
 
@@ -88,8 +90,21 @@ class Loader:
         for column, header in lookalikes(layout, self._settings, _VERY_LIKE).items():
             mend = f'If it is not {column}, map {column} to "". If it is, {mapping_mend({column: header})}'
             self._problems.add(self._notice(f"the column {header!r} is not read, but looks like {column}", mend))
+        self._problems.update(islice(self._strange_carriers(survey), _MOST_STRANGERS))
         self._problems.update(islice(self._bad_rows(survey), PROBLEMS_PER_FILE + 1))
         self._repeated += survey.repeated(_MOST_COMPARED)
+
+    def _strange_carriers(self, survey: Survey) -> Iterator[Problem]:
+        """Rows under a name that no contract has are never found, which looks as if they were missing."""
+        carriers = self._lookup.carriers
+        lines = {name: kind.line for name, kind in survey.kinds.get("carrier", {}).items() if not is_blank(name)}
+        strangers = [name for name in lines if not carriers.has_contract(name)]
+        all_strange = bool(carriers.names) and len(strangers) == len(lines)
+        for name in strangers[:_MOST_COMPARED]:
+            if (like := carriers.resembling(name)) or all_strange:
+                cause = f"no contract names the carrier {name[:60]!r}, so no invoice will find its rows"
+                mend = f"If it is {like or 'one that has a contract'}, add this name to that contract's `aliases`."
+                yield Problem(self.file.shown, lines[name], cause, mend, stops_run=False)
 
     def _bad_rows(self, survey: Survey) -> Iterator[Problem]:
         problems_in = cache(self._problems_in)

@@ -24,7 +24,7 @@ _ROWS = "SELECT id, line, cells FROM rows WHERE {} ORDER BY id"
 
 class Lookup:
     def __init__(self, database: sqlite3.Connection, settings: DeliverySettings, carriers: KnownCarriers) -> None:
-        self._database, self._settings, self._carriers = database, settings, carriers
+        self._database, self._settings, self.carriers = database, settings, carriers
         self.reader = lru_cache(maxsize=128)(self._reader)
         self._package_count = lru_cache(maxsize=1024)(self._count_packages)
         self._ids = lru_cache(maxsize=1024)(carriers.with_names)
@@ -59,7 +59,7 @@ class Lookup:
         rows = _same_reference(self.records(f"{column} = ?{also}", key_of(reference)), column, reference)
         if not rows:
             return []
-        named = [self._carriers.called(row.text("carrier") or "") for row in rows]
+        named = [self.carriers.called(row.text("carrier") or "") for row in rows]
         if any(named) and all(map(carrier.isdisjoint, named)):
             return []  # a row that names no carrier fits any, unless another row tells whose shipment it is
         return [row for row, ids in zip(rows, named, strict=True) if not ids or ids & carrier]

@@ -89,3 +89,9 @@ def test_the_shippers_own_number_is_a_last_resort(records):
 def test_a_column_of_ticks_lists_its_accessorial_but_is_no_evidence_about_others(records):
     shipment = records.one("tracking,Liftgate (Y/N),Residential\nT1,Y,no\n")
     assert (shipment.accessorials, shipment.columns) == ({"liftgate"}, {"tracking"})
+
+
+def test_a_faint_likeness_is_not_proposed_but_listed_as_unplaced(records):
+    problem = records.refusal("Our Load Ref,Dropped On,Agreed $\n123456,2026-12-11,900\n")
+    assert proposed(problem) == {"tracking": "Our Load Ref", "quoted_total": "Agreed $"}
+    assert "# Not placed: Dropped On." in problem.mend

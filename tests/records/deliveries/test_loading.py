@@ -64,3 +64,21 @@ def test_what_one_batch_of_rows_shows_holds_for_the_others(records, monkeypatch)
     index = records.open("tracking,ship_date,weight\nT1,03/04/2026,\nT2,,5\nT3,,\nT4,25/04/2026,x\nT2,,6\n")
     assert index.find(["NWFL"], "T1")[0].ship_date.month == 4
     assert [problem.line for problem in index.problems] == [5, 6]
+
+
+@pytest.mark.parametrize(
+    ("names", "asked_about"),
+    [
+        (["ACME", "Northway Freight"], [(3, "NWFL")]),
+        (["ACME", "Nortway"], [(3, "NWFL")]),
+        (["V-1001", "N/A"], [(2, "one that has a contract")]),
+        (["ACME", "Another Trucker", ""], []),
+    ],
+)
+def test_a_carrier_that_may_be_a_contracts_under_another_name_is_pointed_out(records, names, asked_about):
+    index = records.open("tracking,carrier\n" + "".join(f"T{at},{name}\n" for at, name in enumerate(names, 1)))
+    assert [
+        (each.line, each.mend.partition(",")[0].removeprefix("If it is ")) for each in index.problems
+    ] == asked_about
+    assert not any(each.stops_run for each in index.problems)
+    assert index.find(["NWFL"], "T1") == []
