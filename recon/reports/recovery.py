@@ -86,7 +86,7 @@ def recovery(db: Session, today: date, zone: tzinfo, carrier_id: str | None = No
         list(totals.values()),
         [claim for claim in claims if claim.outstanding],
         [claim for claim in reversed(claims) if not claim.outstanding],
-        list(_loose_credits(db, carrier_id)),
+        list(loose_credits(db, carrier_id)),
     )
 
 
@@ -138,7 +138,7 @@ def _claim(row: Any, today: date, zone: tzinfo) -> Claim:
     )  # fmt: skip
 
 
-def _loose_credits(db: Session, carrier_id: str | None) -> Iterator[LooseCredit]:
+def loose_credits(db: Session, carrier_id: str | None = None) -> Iterator[LooseCredit]:
     matcher = Matcher(db)
     for credit in credits.ambiguous(db):
         if carrier_id in (None, credit.carrier_id) and (openings := matcher.openings(credit)[0]):

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from recon.domain.money import CENT
 from recon.domain.stop import StopReason
+from recon.reports.recovery import loose_credits
 from recon.review.queue import grouped
 from recon.schedule.nights import ScheduledNight
 from recon.schedule.status import status_of
@@ -29,7 +30,7 @@ def last_night(visit: Viewer) -> Response:
         standings, totals = standings_of(db, worked_on)
         open_alerts = alerts.current(db)
         tally = [row for row in queue.tally(db, visit.today) if not row.snoozed]
-        mails = queue.mails_to_send(db)
+        mails, credits = queue.mails_to_send(db), sum(1 for _ in loose_credits(db))
     endings = {standing.ending for standing in standings} | {run.stop_reason for run in runs[:1]}
     spent = Decimal(sum(batch.cost_microusd for batch in worked_on)).scaleb(-6).quantize(CENT, ROUND_UP)
     return visit.page(
@@ -46,6 +47,7 @@ def last_night(visit: Viewer) -> Response:
         totals=totals,
         spent=spent,
         mails=mails,
+        credits=credits,
         turns=sum(batch.turns for batch in worked_on),
         tokens=sum(batch.tokens for batch in worked_on),
         needs={group.name: group for group in grouped(tally, lambda row: row.need)},

@@ -90,6 +90,21 @@ def sheet(visit: Viewer, carrier: str, format: Literal["csv", "xlsx"] = "xlsx") 
     return download(out.getvalue(), f"disputes-{safe_name(carrier.lower())}-{visit.today}.{format}")
 
 
+@router.get("/disputes/mail")
+def mail(visit: Viewer, key: str) -> Response:
+    """For an analyst who can't reach the server's folders. One that is marked as sent is not handed out again."""
+    with visit.site.store.reading() as db:
+        dispute = follow_up.by_key(db, key)
+    waits = dispute and dispute.channel == "outbox" and dispute.state == State.SUBMITTED and not dispute.handed_over_at
+    if not (dispute and waits):
+        raise Refused(f"No mail for {key} waits to be sent.")
+    file = visit.workspace.outbox / f"{safe_name(dispute.outgoing_key or '')}.eml"
+    try:
+        return download(file.read_bytes(), file.name)
+    except FileNotFoundError:
+        raise Refused(f"{file.name} has left data/outbox/. If somebody sent it, mark the dispute as sent.") from None
+
+
 @router.get("/exports")
 def every_export(visit: Viewer, page: int = 1) -> Response:
     with visit.site.store.reading() as db:

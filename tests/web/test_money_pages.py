@@ -23,11 +23,25 @@ def test_only_the_mails_that_were_on_the_page_are_marked_as_sent(books, analyst)
     assert [claim.needs_sending for claim in books.recovery().open] == [False, True]
 
 
+def test_a_mail_can_be_downloaded_until_it_is_marked_as_sent(books, analyst, monkeypatch):
+    monkeypatch.setenv("RECON_KEY_SECRET", "the file is then not named for the key")
+    books.bill("1", ("T1", 130))
+    page, [file] = analyst.get("/disputes"), (books.shipper.data / "outbox").glob("*.eml")
+    assert "Download mail" in text_of(page)
+    assert analyst.get("/disputes/mail", key=books.key("1")).content == file.read_bytes()
+    moved = file.rename(file.with_suffix(".away"))
+    assert "has left data/outbox/" in text_of(analyst.get("/disputes/mail", key=books.key("1")))
+    analyst.submit(page, "/disputes/sent")
+    moved.rename(file)
+    assert "waits to be sent" in text_of(analyst.get("/disputes/mail", key=books.key("1")))
+
+
 def test_credits_in_doubt_are_matched_or_taken(books, analyst):
     books.terms(SHORT)
     books.bill("1", ("T1", 130))
     books.credit_note("C1", 20)
     books.credit_note("C2", 5)
+    assert "Credits to match 2" in analyst.read("/")
     analyst.submit(analyst.get("/disputes"), "/disputes/credit", choice=books.key("1"))
     due = analyst.submit(analyst.get("/exports/next"), "/disputes/credit", choice="take")
     assert "To pay in USD 95.00" in text_of(due)
