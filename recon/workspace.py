@@ -25,6 +25,8 @@ class Workspace:
     def open(cls, root: Path | str | None = None) -> "Workspace":
         folder = root_of(root)
         if not (folder / "data").is_dir():
+            if above := next((each for each in folder.parents if (each / SETTINGS_FILE).is_file()), None):
+                raise ReconError(f"{folder} is inside the workspace {above}. Go there, or name it with --workspace.")
             raise ReconError(
                 f"{folder} is not a workspace: it has no data/ folder. "
                 "Make one with `recon init`, or name one with --workspace."

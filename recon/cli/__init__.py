@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `recon --help` is quick."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -45,6 +46,12 @@ __all__ = [
     "watch",
 ]
 
+_MENDS = {
+    errno.ENOENT: "Check the path, and that its folder exists.",
+    errno.EACCES: "Check who owns it, and that no other program has it open.",
+    errno.ENOSPC: "Free some space, and give the command again.",
+}
+
 
 def main() -> None:
     gc.set_threshold(20_000, 20, 50)  # at Python's own pace, looking for garbage takes a twentieth of a run
@@ -60,5 +67,6 @@ def main() -> None:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        print(f"{error.filename or 'recon'}: {error.strerror or error}.", file=sys.stderr)
+        mend = _MENDS.get(error.errno or 0, "Mend that, and give the command again.")
+        print(f"{error.filename or 'recon'}: {error.strerror or error}. {mend}", file=sys.stderr)
         sys.exit(2)

@@ -66,10 +66,10 @@ def layouts(
 @app.command("eval")
 def evaluate(
     context: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: every situation.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Default: every situation.")] = None,
     show: Annotated[bool, typer.Option("--show", help="Print each conversation.")] = False,
     live: Annotated[bool, typer.Option("--live", help="Use the real model and your key. It costs money.")] = False,
-    times: Annotated[int, typer.Option(min=1, max=100, help="With --live: runs of each case.")] = 3,
+    times: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="With --live: runs of each case.")] = 3,
     save: Annotated[str | None, typer.Option(metavar="KEY", help="Save this invoice's conversation as a case.")] = None,
     expect: Annotated[
         str | None, typer.Option(metavar="OUTCOME", help='With --save: such as "disputed 25.00". Default: its own.')

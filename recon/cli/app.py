@@ -33,6 +33,9 @@ Folder = Annotated[
 Output = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: standard output.")]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option(help="For people, or for programs.")]
 
+# A file with such a suffix and another format inside would only fail later, in the program that opens it.
+_OTHER_PROGRAMS = frozenset({"pdf", "xls", "xlsm", "ods", "doc", "docx", "xml", "htm", "html", "json"})
+
 
 def _print_version(asked: bool) -> None:
     if asked:
@@ -63,10 +66,18 @@ def open_workspace(context: typer.Context, folder: Path | None, *, logs: bool = 
     return workspace
 
 
+def batch_id_in(typed: str | None) -> str | None:
+    """A shell completes a batch's name to its path."""
+    return typed and typed.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
 def format_for(asked: StrEnum | None, output: Path | None, usual: StrEnum) -> str:
     """The one asked for, else that of the output's suffix, else the usual."""
     suffix = output.suffix.lower().lstrip(".") if output else ""
     chosen = asked or (suffix if suffix in list(type(usual)) else usual)
+    if not asked and suffix != chosen and suffix in _OTHER_PROGRAMS:
+        formats = ", ".join(type(usual))
+        raise Refused(f"{output}: this command writes no .{suffix} file. Choose one of these with --format: {formats}.")
     if chosen == "xlsx" and output is None and sys.stdout.isatty():
         raise Refused("A workbook can't be shown in a terminal. Name a file for it with --output.")
     return str(chosen)

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from recon.review.desk import Case, Desk, Ruling
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="batch_id:invoice_id, as `recon queue` lists it.")]
-Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="batch_id:invoice_id, as `recon queue` lists it.")]
+Keys = Annotated[list[str], typer.Argument(metavar="KEY", help="batch_id:invoice_id, as `recon queue` lists it.")]
 By = Annotated[str, typer.Option(metavar="NAME", help="Who decides.")]
-Note = Annotated[str, typer.Option(help="Why. The note on an amount that you set goes to the carrier.")]
+Note = Annotated[str, typer.Option(metavar="TEXT", help="Why. The note on an amount that you set goes to the carrier.")]
 Seen = Annotated[
     int | None, typer.Option("--if-version", metavar="N", help="Refuse unless it is still as `recon show` gave it.")
 ]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from recon.review.desk import Desk
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="As `recon disputes` lists it.")]
-Note = Annotated[str, typer.Option(help="Why, for the record.")]
+Note = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
 Carrier = Annotated[str | None, typer.Option(metavar="ID", help="Only this carrier's.")]
 POLL_SECONDS = 120
 
@@ -67,7 +67,10 @@ def answer(
     accepted: Annotated[bool, typer.Option("--accepted", help="The carrier agrees, and a credit is to come.")] = False,
     rejected: Annotated[bool, typer.Option("--rejected", help="It is lost: the overcharge is allowed.")] = False,
     credited: Annotated[bool, typer.Option("--credited", help="The money came back, outside the inbox.")] = False,
-    amount: Annotated[str | None, typer.Option(help="If only part is accepted, or has come back so far.")] = None,
+    amount: Annotated[
+        str | None,
+        typer.Option("--amount", metavar="AMOUNT", help="If only part is accepted, or has come back so far."),
+    ] = None,
     pay_again: Annotated[bool, typer.Option("--pay-again", help="Pay what is lost even if billed before.")] = False,
     note: Note = "",
     workspace: Folder = None,
@@ -132,9 +135,7 @@ def credit(
 def sent(
     context: typer.Context,
     by: By,
-    keys: Annotated[
-        list[str] | None, typer.Argument(metavar="[KEY]...", help="As `recon disputes` lists them.")
-    ] = None,
+    keys: Annotated[list[str] | None, typer.Argument(metavar="KEY", help="As `recon disputes` lists them.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="All that still need sending.")] = False,
     carrier: Carrier = None,
     workspace: Folder = None,

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recon.cli.app import Folder, app, open_workspace
+from recon.cli.app import Folder, app, batch_id_in, open_workspace
+from recon.cli.problems import told_once
 from recon.domain.stop import Stop
 
 if TYPE_CHECKING:
     from recon.run.night import Options, Progress, Result
     from recon.workspace import Workspace
 
-Batch = Annotated[str | None, typer.Argument(metavar="[BATCH]", help="A folder's name in data/inbox/.")]
+Batch = Annotated[str | None, typer.Argument(metavar="BATCH", help="A folder's name in data/inbox/.")]
 Deadline = Annotated[str | None, typer.Option(metavar="TIME", help="HH:MM or an ISO time. Default: the settings'.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen; store and send nothing.")]
-Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes that read files. Default: one a core.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=256, metavar="N", help="Processes that read files. Default: one a core.")
+]
 
 
 @app.command()
@@ -36,7 +39,7 @@ def run(
     def work(opened: "Workspace", options: "Options") -> "Result":
         from recon.run import nightly
 
-        return nightly.run(opened, _batch_id(batch), options, history=history)
+        return nightly.run(opened, batch_id_in(batch), options, history=history)
 
     _perform(
         context, workspace, work, deadline, dry_run, workers, "Nothing new in data/inbox/, and nothing left to do."
@@ -60,7 +63,7 @@ def rerun(
     def work(opened: "Workspace", options: "Options") -> "Result":
         from recon.run.rerun import rerun
 
-        result = rerun(opened, _batch_id(batch), options, carrier=carrier, since=since.date() if since else None)
+        result = rerun(opened, batch_id_in(batch), options, carrier=carrier, since=since.date() if since else None)
         if result.reports and not result.changes:
             print("Nothing changed.\n")
         return result
@@ -90,17 +93,13 @@ def _perform(
 def conclude(result: "Result", *, dry_run: bool, idle: str) -> None:
     from recon.run.summary import summary_of
 
-    for problem in result.warnings[:5]:
-        print(f"Warning: {problem}", file=sys.stderr)
-    if len(result.warnings) > 5:
-        print(f"`recon check` lists all {len(result.warnings)} warnings.", file=sys.stderr)
+    warnings = told_once(result.warnings)
+    for warning in warnings[:5]:
+        print(warning, file=sys.stderr)
+    if len(warnings) > 5:
+        print(f"`recon check` lists all {len(warnings)} warnings.", file=sys.stderr)
     print("\n".join(summary_of(result, dry_run=dry_run, idle=idle)))
     raise typer.Exit(result.stop_reason.exit_status)
-
-
-def _batch_id(typed: str | None) -> str | None:
-    """A shell completes a batch's name to its path."""
-    return typed and typed.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 @contextmanager

@@ -1,18 +1,24 @@
 """recon queue, show, search."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from enum import StrEnum
 from itertools import groupby
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recon.cli.app import Folder, TextOrJson, app, open_workspace
+from recon.cli.app import Folder, TextOrJson, app, batch_id_in, open_workspace
 from recon.cli.deciding import Key
 from recon.domain.decision import Reason
 from recon.domain.money import from_minor, plain, pretty
+from recon.domain.problems import Refused
 from recon.text.inert import one_line
+
+if TYPE_CHECKING:
+    from recon.store import Session
+    from recon.workspace import Workspace
 
 
 class Need(StrEnum):
@@ -36,15 +42,21 @@ def queue(
 ) -> None:
     """List what needs a person, the most pressing first."""
     from recon.review.queue import Filters, in_all, items
-    from recon.store import Store
-    from recon.store.queue import count
+    from recon.store import Store, batches
+    from recon.store.queue import count, tally
     from recon.store.tables import now
 
     opened = open_workspace(context, workspace, logs=False)
     today = now().astimezone(opened.settings.zone).date()
-    filters = Filters(need or "", reason or "", "", carrier, batch, snoozed, today)
     with Store.open(opened, create=False) as store, store.reading() as db:
+        batch = batch_id_in(batch) or ""
+        if batch and not batches.get(db, batch):
+            raise Refused(f"No batch named {batch} has been run. Give the name of its folder in data/inbox/.")
+        carrier = carrier and _as_queued(carrier, {row.carrier for row in tally(db, today) if row.carrier}, opened)
+        filters = Filters(need or "", reason or "", "", carrier, batch, snoozed, today)
         waiting, put_off = items(db, filters), count(db, replace(filters, snoozed=True))
+        is_filtered = bool(need or reason or carrier or batch or snoozed)
+        chores = [] if is_filtered else list(_chores(db))
     if format == "json":
         rows = [asdict(item) | {"amount": None if item.amount is None else plain(item.amount)} for item in waiting]
         print(json.dumps({"items": rows, "snoozed": put_off}, default=str))
@@ -58,16 +70,43 @@ def queue(
         print(one_line(f"{title} ({len(group):,}{total and f', {total}'})"))
         for item in group:
             amount = "" if item.amount is None else pretty(item.amount, item.currency)
-            facts = (item.key, amount, item.reason, item.snoozed_until if snoozed else item.act_by)
+            when = f"until {item.snoozed_until}" if snoozed else item.act_by and f"by {item.act_by}"
+            facts = (item.key, amount, item.reason, when)
             print(" ", one_line("  ".join(str(fact) for fact in facts if fact)))
             if not by_cause:
                 print("     ", one_line(item.why))
     if put_off and not snoozed:
         print(f"{put_off:,} snoozed: `recon queue --snoozed` lists them.")
+    for chore in chores:
+        print(chore)
     if waiting:
         print("Next: recon show KEY, then recon approve KEY --by NAME, or decline, lower, resolve or fix")
     else:
-        print("Nothing fits." if need or reason or carrier or batch or snoozed else "Nothing needs you.")
+        print("Nothing fits." if is_filtered else "Nothing else needs you." if chores else "Nothing needs you.")
+
+
+def _as_queued(typed: str, queued: set[str], workspace: "Workspace") -> str:
+    """A mistyped carrier must not look like one with an empty queue. One with no contract goes by its printed name."""
+    from recon.settle.evidence import Evidence
+
+    if typed in queued:
+        return typed
+    if alike := sorted(name for name in queued if name.casefold() == typed.casefold()):
+        return alike[0]
+    with Evidence(workspace, keep_index=False) as evidence:
+        return evidence.carrier_named(typed).id
+
+
+def _chores(db: "Session") -> Iterator[str]:
+    """What waits for a person and is not in the queue."""
+    from recon.reports.recovery import loose_credits
+    from recon.reports.text import counted
+    from recon.store.queue import mails_to_send
+
+    if mails := mails_to_send(db):
+        yield f"{counted(mails, 'mail')} to send from data/outbox/, and then to mark with `recon sent`."
+    if credits := sum(1 for _ in loose_credits(db)):
+        yield f"{counted(credits, 'credit')} to match: see `recon disputes`."
 
 
 @app.command()

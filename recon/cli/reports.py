@@ -2,14 +2,15 @@
 
 import json
 import os
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from recon.cli.app import Folder, Output, TextOrJson, app, format_for, open_workspace, opened_output
-from recon.domain.problems import ReconError
+from recon.cli.app import Folder, Output, TextOrJson, app, batch_id_in, format_for, open_workspace, opened_output
+from recon.domain.problems import BadInput, ReconError
 
 
 class ReportFormat(StrEnum):
@@ -23,7 +24,7 @@ class ReportFormat(StrEnum):
 @app.command()
 def report(
     context: typer.Context,
-    batch: Annotated[str | None, typer.Argument(metavar="[BATCH]", help="Default: the last by name.")] = None,
+    batch: Annotated[str | None, typer.Argument(metavar="BATCH", help="Default: the last by name.")] = None,
     format: Annotated[ReportFormat | None, typer.Option(help="Default: by the output's suffix, or text.")] = None,
     output: Output = None,
     workspace: Folder = None,
@@ -36,10 +37,10 @@ def report(
     opened = open_workspace(context, workspace, logs=False)
     chosen = format_for(format, output, ReportFormat.TEXT)
     with Store.open(opened, create=False) as store, store.reading() as db:
-        known = [batch] if batch else [each.id for each in batches.every(db)]
+        known = [batch_id_in(batch) or ""] if batch else [each.id for each in batches.every(db)]
         if not known:
             raise ReconError("No batch has been run yet. Start with `recon run`.")
-        found = report_on(db, opened, known[-1].rstrip("/"))
+        found = report_on(db, opened, known[-1])
         with opened_output(output) as out:
             write_report(db, found, chosen, out)
 
@@ -57,7 +58,13 @@ def read(
 
     chosen = workspace or context.obj or os.environ.get("RECON_WORKSPACE")
     in_one = chosen or Path("data/contracts").is_dir()
-    reading = read_file(file, open_workspace(context, workspace, logs=False) if in_one else None)
+    try:
+        reading = read_file(file, open_workspace(context, workspace, logs=False) if in_one else None)
+    except BadInput:
+        if chosen:
+            raise
+        print("Warning: read without this workspace, which has errors. `recon check` lists them.", file=sys.stderr)
+        reading = read_file(file, None)
     if format == "json":
         print(json.dumps({"invoices": [reading_json(each) for each in reading.invoices], "problem": reading.problem}))
     else:

@@ -10,12 +10,20 @@ from typing import Annotated
 import typer
 
 from recon.cli.app import Folder, app
+from recon.cli.problems import told_once
+
+_NO_CONTRACT = """\
+No carrier has a contract. For one that quotes each load, data/contracts/NAME.toml needs only:
+    carrier = "ACME"  # a short id that never changes
+    name = "Acme Freight"  # as its invoices print it
+    currency = "USD"\
+"""
 
 
 @app.command()
 def init(
     context: typer.Context,
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", file_okay=False, help="Default: here.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", file_okay=False, help="Default: here.")] = None,
     sample: Annotated[bool, typer.Option("--sample", help="With a small night that shows each outcome.")] = False,
     workspace: Folder = None,
 ) -> None:
@@ -43,11 +51,15 @@ def check(context: typer.Context, workspace: Folder = None) -> None:
 
     with start_telemetry(None):
         checked = check_workspace(workspace or context.obj)
-    for problem in checked.problems:
-        print(f"{'Error' if problem.stops_run else 'Warning'}: {problem}")
+    for problem in told_once(checked.problems):
+        print(problem)
     for advice, draft in checked.drafts:
         print(f"\n{advice}\n\n{textwrap.indent(draft.strip(), '    ')}\n")
     if errors := sum(problem.stops_run for problem in checked.problems):
         print(f"No run can start: {counted(errors, 'error')} to mend.", file=sys.stderr)
         raise typer.Exit(2)
     print(f"Ready to run, with {counted(checked.carriers, 'carrier')} and {counted(checked.shipments, 'shipment')}.")
+    if not checked.shipments:
+        print("Every invoice would be escalated: save your delivery records in data/deliveries/, as CSV or XLSX.")
+    if not (checked.carriers or checked.drafts):
+        print(_NO_CONTRACT)

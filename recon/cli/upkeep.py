@@ -18,7 +18,7 @@ It doesn't know what has gone out since, so it sends no dispute by itself and ma
 @app.command()
 def backup(
     context: typer.Context,
-    to: Annotated[Path | None, typer.Argument(metavar="[TO]", help="A folder or a .zip. Default: backups/.")] = None,
+    to: Annotated[Path | None, typer.Argument(metavar="TO", help="A folder or a .zip. Default: backups/.")] = None,
     workspace: Folder = None,
 ) -> None:
     """Take a consistent copy of the store, even during a run."""
@@ -31,7 +31,7 @@ def backup(
 @app.command()
 def restore(
     context: typer.Context,
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Made by `recon backup`.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="Made by `recon backup`.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Set aside the store that is there.")] = False,
     in_place: Annotated[bool, typer.Option("--in-place", help="You put an older store back yourself.")] = False,
     release: Annotated[bool, typer.Option("--release", help="It has caught up: send and export again.")] = False,

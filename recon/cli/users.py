@@ -46,7 +46,9 @@ def add(
 
 
 @users.command("role")
-def set_role(context: typer.Context, name: Name, role: Role, workspace: Folder = None) -> None:
+def set_role(
+    context: typer.Context, name: Name, role: Annotated[Role, typer.Argument(metavar="ROLE")], workspace: Folder = None
+) -> None:
     """Change an account's role, from its next page on."""
     from recon.review import accounts
 

@@ -11,7 +11,7 @@ from recon.cli.app import Folder, TextOrJson, app, open_workspace
 @app.command()
 def stats(
     context: typer.Context,
-    weeks: Annotated[int, typer.Option(min=1, max=104, help="How many, with this one.")] = 12,
+    weeks: Annotated[int, typer.Option(min=1, max=104, metavar="N", help="How many, with this one.")] = 12,
     carrier: Annotated[str | None, typer.Option(metavar="ID", help="Only this carrier.")] = None,
     format: TextOrJson = "text",
     workspace: Folder = None,

@@ -56,6 +56,7 @@ def test_check_lists_every_problem_by_file_and_line(recon, shipper):
 @pytest.mark.parametrize(
     "arguments",
     [("run", "--deadline", "soon"), ("run", "--history"), ("run", "-w", "data"), ("report", "none"), ("rerun",),
+     ("queue", "--batch", "none"), ("queue", "--carrier", "none"), ("export", "--output", "pay.xls"),
      ("approve", "no:key", "--by", "analyst"), ("resolve", "no:key", "--by", "analyst")],
 )  # fmt: skip
 def test_bad_usage_is_told_plainly_with_status_2(recon, arguments):
@@ -81,6 +82,10 @@ def test_a_morning_on_the_command_line(recon, shipper):
     assert [shipper.outcome(number) for number in "1234"] == [
         "disputed 800.00 submitted", "disputed 800.00 declined", "matched", "disputed 40.00 submitted",
     ]  # fmt: skip
+    assert recon("queue").stdout.splitlines() == [
+        "2 mails to send from data/outbox/, and then to mark with `recon sent`.", "Nothing else needs you.",
+    ]  # fmt: skip
+    recon("sent", "--all", *by)
     assert recon("queue").stdout == "Nothing needs you.\n"
     assert recon("rerun", BATCH).stdout.startswith("Nothing changed.")
 
@@ -112,3 +117,38 @@ def test_the_help_imports_nothing_heavy():
     code = "import sys, recon.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"sqlalchemy", "pydantic", "polars", "anthropic", "fastapi", "loguru", "opentelemetry"} & set(loaded)
+
+
+def test_check_tells_an_empty_workspace_what_it_lacks(recon, tmp_path):
+    recon("init", tmp_path)
+    advice = recon("check", "-w", tmp_path).stdout
+    assert "save your delivery records in data/deliveries/" in advice
+    (tmp_path / "data" / "contracts" / "first.toml").write_text(advice.partition("needs only:")[2])
+    assert "with 1 carrier" in recon("check", "-w", tmp_path).stdout
+
+
+def test_a_problem_on_many_rows_is_told_once(recon, shipper):
+    (shipper.data / "deliveries" / "export.csv").write_text("tracking,status\nT1,Closed\nT2,Closed\nT3,Closed\n")
+    told = recon("check").stdout
+    assert (told.count("'Closed' is not known"), "The same on lines 3, 4." in told) == (1, True)
+
+
+def test_read_gets_by_without_a_broken_workspace_unless_it_was_named(recon, shipper):
+    file = shipper.invoice("1", ("T1", 100))
+    (shipper.data / "deliveries" / "export.csv").write_text("colour,size\nred,1\n")
+    ran = recon("read", file)
+    assert (ran.exit_code, "Total: 100.00" in ran.stdout, "recon check" in ran.stderr) == (0, True, True)
+    assert recon("read", file, "-w", shipper.root).exit_code == 2
+
+
+def test_a_carrier_and_a_batch_may_be_typed_as_people_know_them(recon, shipper):
+    shipper.invoice("1", ("T1", 100))
+    recon("run")
+    for carrier in ("acme", "Acme Freight"):
+        assert key("1") in recon("queue", "--carrier", carrier, "--batch", f"data/inbox/{BATCH}/").stdout
+    assert f"Batch {BATCH}" in recon("report", f"data/inbox/{BATCH}/").stdout
+
+
+def test_a_wrong_path_is_told_with_its_mend(recon, shipper):
+    assert "that its folder exists" in recon("export", "--output", "missing/pay.csv").stderr
+    assert f"inside the workspace {shipper.root}" in recon("queue", "-w", "data/contracts").stderr

@@ -1,0 +1,18 @@
+"""Problems in the user's files, as a command tells them."""
+
+from collections.abc import Iterable
+
+from recon.domain.problems import Problem
+
+
+def told_once(problems: Iterable[Problem]) -> list[str]:
+    """One unknown status on a hundred rows is one thing to mend, and must not push the others off the screen."""
+    alike: dict[tuple[object, ...], list[Problem]] = {}
+    for problem in problems:
+        alike.setdefault((problem.file, problem.cause, problem.mend, problem.stops_run), []).append(problem)
+    told = []
+    for first, *others in alike.values():
+        lines = [str(other.line) for other in others if other.line not in (None, first.line)]
+        also = f"\n  The same on {'line' if len(lines) == 1 else 'lines'} {', '.join(lines)}." if lines else ""
+        told.append(f"{'Error' if first.stops_run else 'Warning'}: {first}{also}")
+    return told
