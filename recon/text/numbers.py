@@ -28,6 +28,7 @@ _CURRENCY = "|".join(map(re.escape, sorted({*CURRENCY_CODES, *_OWN_SIGNS, *_SHAR
 _CURRENCY_IN_TEXT = re.compile(rf"(?<![^\W\d])(?:{_CURRENCY})(?![^\W\d])|[€£$]")
 _MARKS = re.compile(rf"{_CURRENCY}|CREDIT|CR\.?|DR\.?|DB|[-+()<>]| ")
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?")
+_GROUPED = re.compile(r"[$€£]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3}){0,4}(\.)|(?:\.[0-9]{3}){0,4},)[0-9]{2}")
 _DIGITS = re.compile(r"(?:(?<![A-Z])[.,])?[0-9](?:[0-9.,' ]*[0-9])?(?:[.,]-{1,2}|\.(?![0-9]))?")
 _SHAPES: dict[DecimalMark, re.Pattern[str]] = {
     # The third form is the Indian grouping: 12,34,567.00.
@@ -82,6 +83,8 @@ def decimal_mark_of(text: str) -> DecimalMark | None:
     """The decimal mark that this one number proves, if it does."""
     if _PLAIN.fullmatch(text):
         return "." if "." in text else None
+    if grouped := _GROUPED.fullmatch(text):
+        return "." if grouped[1] else ","
     readings = _readings(text)
     return next(iter(readings)) if len(readings) == 1 else None
 

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
+from math import inf
+from operator import itemgetter
 
 from recon.domain.page import Word
 from recon.text.numbers import CURRENCY_CODES, AmbiguousNumber, parse_number
@@ -14,7 +17,8 @@ _BEFORE = rf"(?:{_MINUS}|[+(<]|{_CURRENCY})"
 _AFTER = rf"(?:{_MINUS}|[)>]|{_CURRENCY}|CR|Cr|cr|DR|Dr)"
 _NUMBER = r"(?:\d[\d.,'’]*)?[.,]\d\d|\d[\d.']*,-"
 _AMOUNT = re.compile(rf"({_BEFORE}{{0,3}}(?:{_NUMBER}){_AFTER}{{0,3}})(\*{{0,2}}[A-Z]?|[.,;:])")
-_WHOLE = re.compile(rf"({_BEFORE}{{0,3}}(?:\d{{1,3}}(?:[.,]\d{{3}})+|\d{{1,7}}){_AFTER}{{0,3}})()")
+_WHOLE = re.compile(rf"{_BEFORE}{{0,3}}(?:\d{{1,3}}(?:[.,]\d{{3}})+|\d{{1,7}}){_AFTER}{{0,3}}")
+_BARE = re.compile(r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3}){0,4}\.|(?:\.[0-9]{3}){0,4},)[0-9]{2}")
 _PLAIN = re.compile(r"[-(]?\$?(\d{1,3}(?:,\d{3})*\.\d\d)(?:-|\))?")
 _IS_BEFORE, _IS_AFTER = re.compile(f"{_BEFORE}{{1,3}}"), re.compile(rf"{_AFTER}{{1,3}}\.?")
 _HAS_CURRENCY = re.compile(_CURRENCY)
@@ -22,6 +26,7 @@ _HAS_SIGN = re.compile(_SIGN)
 _THOUSANDS = re.compile(rf"{_BEFORE}{{0,3}}[1-9]\d{{0,2}}|\d{{3}}")
 _THREE_DIGITS_FIRST = re.compile(r"\d{3}(?!\d)")
 _GLUED = re.compile(rf"(.*?(?:[a-zß-ÿ]{{2}}\.?|[A-Z]{{4}}|[:%=]))({_BEFORE}{{0,3}}(?:{_NUMBER}){_AFTER}{{0,3}})")
+_TEXT = itemgetter(0)  # of a word
 _ON = frozenset({"on", "of", "auf", "von", "aus", "sur", "de", "sobre", "s/", "over", "op", "van"})
 UNIT = re.compile(
     r"(?:%|/.*|lbs?|kgs?|kilos?|t|cwt|mi|miles?|km|hrs?|hours?|h|std|min|m[23²³]|cbm|ldm|pcs?|stk|units?|x|per|ea|each)[.,;)]{0,2}",
@@ -29,11 +34,18 @@ UNIT = re.compile(
 )
 
 
-def is_close(before: Word, word: Word) -> bool:
-    """Whether no more than a space parts two words. A typewriter's space is as wide as a letter."""
-    text, left, top, right, bottom = word
-    gap = left - before.right
-    return gap <= 0.4 * (bottom - top) or gap * (len(before.text) + len(text)) <= 1.3 * (right - before.left - gap)
+def closeness(words: list[Word]) -> list[bool]:
+    """Of each word, and of one more, whether no more than a space parts it from the word before."""
+    close = []
+    start = end = -inf
+    letters = 0
+    for text, left, top, right, bottom in words:
+        gap, count = left - end, len(text)
+        # A typewriter's space is as wide as a letter.
+        close.append(gap <= 0.4 * (bottom - top) or gap * (letters + count) <= 1.3 * (right - start - gap))
+        start, end, letters = left, right, count
+    close.append(False)
+    return close
 
 
 def unglued(word: Word) -> tuple[Word, ...]:
@@ -50,22 +62,18 @@ def part_of(word: Word, start: int, end: int) -> Word:
 
 
 def amounts_in(words: list[Word], close: list[bool]) -> Iterator[tuple[int, int, Decimal]]:
-    """For each amount on the line: its first word, the word after its last, and its value.
-
-    `close` says of each word, and of one more, whether only a space parts it from the word before.
-    """
+    """For each amount on the line: its first word, the word after its last, and its value."""
     taken = 0
-    for index, word in enumerate(words):
-        if word.text.isalpha() or index < taken:
+    for index, figure in enumerate(map(_figure, map(_TEXT, words))):
+        if not figure or index < taken:
             continue
-        with_cents = _AMOUNT.fullmatch(word.text)
-        match = with_cents or _WHOLE.fullmatch(word.text)
-        if not match or _is_a_rate(words, close, index):
+        text, with_cents = figure
+        if (close[index] or close[index + 1]) and _is_a_rate(words, close, index):
             continue
-        start, end = _start(words, close, index, taken), _end(words, close, index)
+        start = _start(words, close, index, taken) if index > taken else index
+        end = _end(words, close, index) if index + 1 < len(words) else index + 1
         if start > 1 and close[start] and words[start - 1].text.lower() in _ON and "%" in words[start - 2].text:
             continue  # what a tax is reckoned on
-        text = match[1]
         if end - start > 1:
             text = " ".join(text if at == index else words[at].text for at in range(start, end))
         # Without cents, only a currency sign tells money from a count.
@@ -74,6 +82,14 @@ def amounts_in(words: list[Word], close: list[bool]) -> Iterator[tuple[int, int,
         if (value := _value(text)) is not None:
             taken = end
             yield start, end, value
+
+
+@lru_cache(maxsize=16384)
+def _figure(word: str) -> tuple[str, bool] | None:
+    """The part of a word that may be money, and whether it has cents."""
+    if match := _AMOUNT.fullmatch(word):
+        return match[1], True
+    return (word, False) if _WHOLE.fullmatch(word) else None
 
 
 def _is_a_rate(words: list[Word], close: list[bool], index: int) -> bool:
@@ -118,6 +134,8 @@ def _end(words: list[Word], close: list[bool], index: int) -> int:
 
 
 def _value(text: str) -> Decimal | None:
+    if _BARE.fullmatch(text):
+        return Decimal(f"{text[:-3].replace('.', '').replace(',', '')}.{text[-2:]}")
     if plain := _PLAIN.fullmatch(text):
         value = Decimal(plain[1].replace(",", ""))
         return -value if "-" in text or (text[0] == "(" and text[-1] == ")") else value

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterator
-from contextlib import suppress
 from decimal import Decimal
 
 from recon.domain.invoice import LINEHAUL, TAX, Charge
@@ -13,7 +12,7 @@ from recon.reading.pdf.inference import percent_in
 from recon.reading.pdf.marks import Family
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.shipments import Shipment
-from recon.text.numbers import AmbiguousNumber, DecimalMark, decimal_mark_of, parse_number
+from recon.text.numbers import AmbiguousNumber, decimal_mark_of, parse_number
 
 _WEIGHT = re.compile(r"(?<![\d.,])(\d[\d.,]*) ?(?:lbs?|kgs?)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d[\d.,]*")
@@ -33,16 +32,15 @@ def charges_of(lines: Lines, families: list[Family], rows: list[Row], known: Con
         if shipment:
             reference = _mended(shipment.mark.value, known) if entry.row.page.from_ocr else shipment.mark.value
         basis = _basis(entry, shipment, rows) if entry.kind == LINEHAUL else {}
-        mark = decimal_mark_of(entry.cell.text) if basis else None
         yield Charge(
             entry.description,
             entry.amount,
             reference,
             entry.kind,
             other_references=others.get(shipment.mark.value, ()) if shipment else (),
-            weight=_number(basis.get("weight"), mark),
+            weight=_number(basis["weight"], entry) if "weight" in basis else None,
             freight_class=basis.get("class"),
-            rate=_number(basis.get("rate"), mark),
+            rate=_number(basis["rate"], entry) if "rate" in basis else None,
             percent=percent_in(entry.description),
             box=entry.row.page.box([*(entry.wording.words if entry.wording else ()), *entry.cell.words]),
         )
@@ -98,7 +96,9 @@ def _basis(entry: Entry, shipment: Shipment | None, rows: list[Row]) -> dict[str
     return found
 
 
-def _number(text: str | None, mark: DecimalMark | None) -> Decimal | None:
-    with suppress(AmbiguousNumber):
-        return parse_number(text, mark) if text else None
-    return None
+def _number(text: str, entry: Entry) -> Decimal | None:
+    """Where "1,250" could be read both ways, the amount beside it shows the decimal mark."""
+    try:
+        return parse_number(text, None if text.isdecimal() else decimal_mark_of(entry.cell.text))
+    except AmbiguousNumber:
+        return None

@@ -14,7 +14,7 @@ from recon.reading.pdf.marks import UNLABELLED, Family, shape_of
 from recon.reading.pdf.proposals import proposals
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.shipments import Division, divide, doubts_about_division, late_linehauls, torn_blocks
-from recon.reading.pdf.spans import cuts_of, sequences
+from recon.reading.pdf.spans import distinct_cuts, sequences
 from recon.reading.pdf.sums import doubts_about_prices, doubts_about_sums
 from recon.reading.pdf.totals import doubts_about_totals, printed_total, total_reached
 from recon.reading.vocabulary import Role, names_a_charge
@@ -133,7 +133,7 @@ def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lin
     failed: list[Lines] = []
     for sequence in sequences(family.marks, entries, rows):
         passed: list[tuple[tuple[int, int, int], Lines]] = []
-        for tried, cuts in enumerate(cuts_of(sequence)):
+        for tried, cuts in enumerate(distinct_cuts(sequence)):
             lines = _checked(divide(sequence, cuts), family)
             if not lines.holds:
                 failed.append(lines)
@@ -145,7 +145,9 @@ def _best_division(entries: list[Entry], family: Family, rows: list[Row]) -> Lin
         if passed:
             oddness, best = min(passed, key=lambda each: each[0])
             rivals = (
-                other for odd, other in passed if sum(odd) <= sum(oddness) and other.references != best.references
+                other
+                for odd, other in passed
+                if other is not best and sum(odd) <= sum(oddness) and other.references != best.references
             )
             if len({mark.value for mark in family.marks}) > 1 and (all(oddness[:2]) or any(rivals)):
                 return _ambiguous(best, "The charges could be shared among the shipments in two ways.")

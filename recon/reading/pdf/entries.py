@@ -38,11 +38,16 @@ class Entry:
 
 def entry_for(row: Row, cell: Cell, description: str, wording: Cell | None = None) -> Entry:
     assert cell.amount is not None
-    description = _without_reference(description).strip(" :-–")
-    return Entry(description, cell.amount, role_of(description), kind_of(description), row, cell, wording)
+    description, role, kind = _understood(description)
+    return Entry(description, cell.amount, role, kind, row, cell, wording)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
+def _understood(text: str) -> tuple[str, Role, str | None]:
+    description = _without_reference(text).strip(" :-–")
+    return description, role_of(description), kind_of(description)
+
+
 def _without_reference(text: str) -> str:
     """ "PRO 1234567: Freight" is "Freight"."""
     number = _REFERENCE.search(text)
@@ -59,20 +64,28 @@ def _without_reference(text: str) -> str:
 
 
 def is_wording(cell: Cell) -> bool:
-    if cell.amount is not None or not _WORD.search(cell.text):
-        return False
-    return not (cell.has_digit and _ONLY_A_MEASURE.fullmatch(cell.text))
+    return cell.amount is None and _is_wording(cell.text)
+
+
+@lru_cache(maxsize=8192)
+def _is_wording(text: str) -> bool:
+    return bool(_WORD.search(text)) and not (_ONLY_A_MEASURE.fullmatch(text) and any(map(str.isdecimal, text)))
 
 
 def is_known(cell: Cell) -> bool:
-    return is_wording(cell) and (names_a_charge(cell.text) or role_of(cell.text) is not Role.CHARGE)
+    return cell.amount is None and _is_known(cell.text)
+
+
+@lru_cache(maxsize=8192)
+def _is_known(text: str) -> bool:
+    return _is_wording(text) and (names_a_charge(text) or role_of(text) is not Role.CHARGE)
 
 
 def wording_of(cells: list[Cell]) -> Cell | None:
     """Of the texts before an amount, the one that describes it."""
-    texts = [cell for cell in cells if is_wording(cell)]
+    texts = [cell for cell in cells if cell.amount is None and _is_wording(cell.text)]
     if len(texts) < 2:
-        return next((cell for cell in texts if not _is_a_fact(cell)), None)
+        return texts[0] if texts and not _is_a_fact(texts[0]) else None
     if role_of(texts[-1].text) not in (Role.CHARGE, Role.ASIDE):
         return texts[-1]
     headed = [cell for cell in texts if cell.heading and heads_wording(cell.heading)]

@@ -15,6 +15,7 @@ OF_NUMBERS = frozenset({
 _OF_SHIPMENTS = frozenset({"tracking", "shipment", "bol", "order", "reference"})
 OF_DATES = frozenset({"date", "due", "issued"})
 
+_NOTHING: Meanings = frozenset()
 _REMARK = re.compile(r"\s?\([^)]*\)")
 _CLAUSE_END = re.compile(r"[,;•·|]\s|(?:^|\s)[-–—/]\s(?=\S)|\d\S*\s(?=\D*$)|[(\[]")
 _LONGEST_CELL = 400
@@ -30,9 +31,9 @@ class Field:
     row: Row
     cell: Cell
     left: float  # of the label if that is on the same row, else of the value
+    alone: bool  # nothing else is in its cell
     in_column: bool = False  # labelled by a table's heading
     beside: bool = False  # labelled on its own row
-    alone: bool = False  # nothing else is in its cell
 
 
 def fields_of(rows: list[Row]) -> list[Field]:
@@ -43,16 +44,16 @@ def fields_of(rows: list[Row]) -> list[Field]:
                 continue
             beside = row.cells[position - 1] if position else None
             for before, value, is_date in values_in(cell.text[:_LONGEST_CELL]):
-                field = Field(value, is_date, before, frozenset(), row, cell, cell.left, alone=value == cell.text)
+                field = Field(value, is_date, before, _NOTHING, row, cell, cell.left, value == cell.text)
                 if before:
                     titled = beside and meanings_of(before) == {"number"} and _is_title(beside)
                     field.label, field.says = _ending_label(f"{beside.text} {before}" if beside and titled else before)
                     field.beside = True
-                is_prefixed = PREFIX.fullmatch(before) and cell.text == f"{before} {value}"
+                is_prefixed = before and PREFIX.fullmatch(before) and cell.text == f"{before} {value}"
                 if is_prefixed or (not before and value in cell.text[: len(value) + 3]):
                     _label_from_around(field, rows, beside)
-                if not is_date and fields:
-                    _label_from_earlier(field, fields[-1], beside)
+                if field.alone and not is_date and fields and fields[-1].cell is beside:
+                    _label_from_earlier(field, fields[-1])
                 fields.append(field)
     return fields
 
@@ -62,10 +63,9 @@ def _is_title(cell: Cell) -> bool:
     return cell.amount is None and bool(cell.says & {"invoice", "credit_note"}) and not cell.says & {"date", "number"}
 
 
-def _label_from_earlier(field: Field, earlier: Field, beside: Cell | None) -> None:
+def _label_from_earlier(field: Field, earlier: Field) -> None:
     """One label may stand before a row of like numbers."""
-    in_a_row = earlier.cell is beside and earlier.beside and earlier.alone and field.alone and not field.beside
-    if in_a_row and len(earlier.value) == len(field.value):
+    if earlier.beside and earlier.alone and not field.beside and len(earlier.value) == len(field.value):
         field.label, field.says, field.beside = earlier.label, earlier.says, True
         earlier.left = earlier.cell.left
 
@@ -111,7 +111,7 @@ def _label_from_around(field: Field, rows: list[Row], beside: Cell | None) -> No
         beside = None
     heading = cell.heading if cell.heading and _stands_under(cell, cell.heading) else None
     headed = heading is not None and bool(heading.says & wanted)
-    left, says = _ending_label(beside.text) if beside else ("", frozenset[str]())
+    left, says = _ending_label(beside.text) if beside else ("", _NOTHING)
     has_colon = beside is not None and beside.text.endswith(":")
     is_data = headed and beside is not None and beside.heading not in (None, heading) and "number" not in says
     if beside and says & wanted and (has_colon or (UNKNOWN not in says and not is_data)):

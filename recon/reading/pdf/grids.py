@@ -13,12 +13,14 @@ from recon.reading.vocabulary import UNKNOWN, Role, kind_of, names_a_charge, rol
 
 def grids_among(rows: list[Row]) -> set[tuple[Cell, ...]]:
     """One column headed "Base rate" doesn't make a grid of a table whose lines name their charges."""
-    counts = {columns: sum(map(_heads_charge, columns)) for columns in {row.columns for row in rows}}
-    kinds = {columns: {kind_of(column.text) for column in columns if _heads_charge(column)} for columns in counts}
+    charged = {columns: list(filter(_heads_charge, columns)) for columns in {row.columns for row in rows}}
+    if not any(charged.values()):
+        return set()
+    kinds = {columns: {kind_of(column.text) for column in heads} - {None} for columns, heads in charged.items()}
     described = {
         tuple(column.text for column in row.columns)
         for row in rows
-        if len(kinds[row.columns] - {None}) < 2 and row.amounts
+        if row.amounts and len(kinds[row.columns]) < 2
         for cell in row.cells[: row.cells.index(row.amounts[0])]
         if cell.heading
         and heads_wording(cell.heading)
@@ -27,8 +29,8 @@ def grids_among(rows: list[Row]) -> set[tuple[Cell, ...]]:
     }
     return {
         columns
-        for columns, count in counts.items()
-        if count and tuple(column.text for column in columns) not in described
+        for columns, heads in charged.items()
+        if heads and tuple(column.text for column in columns) not in described
     }
 
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 from recon.reading.pdf.fields import Field
 from recon.reading.pdf.numbering import NAMES_THE_INVOICE
@@ -83,10 +84,9 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
         return signed
     named: list[tuple[bool, str]] = []
     for row in rows if len(rows) < 400 else (*rows[:200], *rows[-200:]):
-        for code in _CODE.findall(text := row.text):
-            if (code in CURRENCY_CODES and code not in _ALSO_WORDS) or not code.isupper():
-                stated = "currency" in meanings_of(text) or any(cell in amounts[:1] for cell in row.amounts)
-                named.append((not stated, (currency_in(code) or (code,))[0]))
+        for code in _codes_in(text := row.text):
+            stated = "currency" in meanings_of(text) or any(cell in amounts[:1] for cell in row.amounts)
+            named.append((not stated, code))
     if signed:  # "$" may be made exact, but a footer's euros don't change it
         named = [each for each in named if not each[0] or each[1] in ("USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD")]
     if named:
@@ -95,6 +95,13 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
     if any(cell.text.startswith("Rs") for cell in amounts):
         return "INR", True
     return signed or (None, False)
+
+
+@lru_cache(maxsize=4096)
+def _codes_in(text: str) -> tuple[str, ...]:
+    found = _CODE.findall(text)
+    named = [code for code in found if (code in CURRENCY_CODES and code not in _ALSO_WORDS) or not code.isupper()]
+    return tuple([(currency_in(code) or (code,))[0] for code in named])
 
 
 def title_of(rows: list[Row], detail_begins: int) -> Meanings:

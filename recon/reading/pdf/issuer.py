@@ -6,7 +6,7 @@ from functools import lru_cache
 from statistics import median
 
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.vocabulary import UNKNOWN, meanings_of
+from recon.reading.vocabulary import UNKNOWN, Meanings, meanings_of
 from recon.reading.vocabulary.terms import tokens
 
 _PARTS = re.compile(
@@ -75,23 +75,32 @@ def _names(rows: list[Row]) -> Iterator[tuple[str, Cell]]:
     for row in rows:
         beside = False
         for cell in row.cells:
-            label, colon, _ = cell.text.partition(":")
-            says = meanings_of(label) if colon else cell.says
-            under = any(
-                abs(cell.left - other.left) < 12 and 0 < row.index - above.index <= _ADDRESS_LINES
-                for above, other in addressed
-            )
-            is_label = UNKNOWN not in says or bool(colon)
-            if is_label and says & _ADDRESSEE and "number" not in says and not cell.has_digit:
-                addressed.append((row, cell))
-            name = _without_title(_PARTS.split(cell.text)[0])
+            says, is_label, name = _as_a_name(cell.text)
             if (
-                not (is_label or under or beside or "mention" in says or "c/o" in cell.text.lower())
+                name
+                and not beside
+                and not any(
+                    abs(cell.left - other.left) < 12 and 0 < row.index - above.index <= _ADDRESS_LINES
+                    for above, other in addressed
+                )
                 and cell.is_text
-                and _is_a_name(name)
             ):
                 yield name, cell
+            if is_label and says & _ADDRESSEE and "number" not in says and not cell.has_digit:
+                addressed.append((row, cell))
             beside = is_label and (cell.text.endswith(":") or bool(says & {"recipient", "carrier", "mention"}))
+
+
+@lru_cache(maxsize=8192)
+def _as_a_name(text: str) -> tuple[Meanings, bool, str | None]:
+    """What the text says, whether it is a label, and the name that it could be."""
+    label, colon, _ = text.partition(":")
+    says = meanings_of(label)
+    is_label = UNKNOWN not in says or bool(colon)
+    if is_label or "mention" in says or "c/o" in text.lower():
+        return says, is_label, None
+    name = _without_title(_PARTS.split(text)[0])
+    return says, False, name if _is_a_name(name) else None
 
 
 def _is_a_name(text: str) -> bool:
@@ -120,9 +129,9 @@ def _labelled(rows: list[Row], meaning: str) -> Iterator[str]:
     """The names after or under a label such as "Remit to"."""
     for place, row in enumerate(rows):
         for position, cell in enumerate(row.cells):
-            if cell.amount is not None or meaning not in cell.says or row.is_heading:
+            if meaning not in cell.says or cell.amount is not None or row.is_heading:
                 continue
-            words = cell.text.replace(":", ": ").split()
+            words = tuple(cell.text.replace(":", ": ").split())
             end = _end_of_label(words, meaning)
             if not end or (meaning == "carrier" and end < len(words) and not words[end - 1].endswith(":")):
                 continue
@@ -141,13 +150,15 @@ def _labelled(rows: list[Row], meaning: str) -> Iterator[str]:
                     break
 
 
-def _end_of_label(words: list[str], meaning: str) -> int:
+@lru_cache(maxsize=1024)
+def _end_of_label(words: tuple[str, ...], meaning: str) -> int:
     """How many of the words are the label; 0 if it is only part of a sentence, or labels a number or a date."""
     ends = [end for end in range(1, min(len(words), 8) + 1) if meaning in meanings_of(" ".join(words[:end]))]
     end = next((end for end in ends if words[end - 1].endswith(":")), ends[0] if ends else 0)
     return 0 if meanings_of(" ".join(words[: end + 1])) & {"number", "date"} else end
 
 
+@lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
     return "".join(tokens(name))
 

@@ -46,7 +46,7 @@ class _Climb:
             self.attempts.append(Attempt(way, "success"))
         else:
             self.attempts.append(Attempt(way, "failure", _why_not(unproved) if unproved else nothing))
-        if _worth(invoices) > _worth(self.invoices):
+        if not self.invoices or _worth(invoices) > _worth(self.invoices):
             self.invoices = invoices
 
     def fail(self, way: str, reason: str) -> None:

@@ -13,7 +13,6 @@ from recon.reading.vocabulary import UNKNOWN
 # What a label is worth. A customer's "reference" may be anything, even another shipment's number.
 TRACKING, SHIPMENT, BILL_OF_LADING, UNLABELLED = 4, 3, 2, 1
 
-_RANKS = (("tracking", TRACKING), ("bol", BILL_OF_LADING), ("shipment", SHIPMENT))
 _NEVER = frozenset({"related", "previous", "replaces", "weight", "class", "quantity", "measure", "rate", "page"})
 _OTHER_NUMBERS = frozenset({"other_number", "invoice", "document", "credit_note", "tax"})
 _PHONE_OR_POSTCODE = re.compile(r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|\d{5}-\d{4}|\d{5}\W+\d{5}|\d{1,5}")
@@ -33,10 +32,24 @@ class Family:
         return self.rank > UNLABELLED and _is_plain(self.marks[0])
 
 
+class _Remembered:
+    """Each look-up in the records is a query, and one invoice asks about the same numbers again and again."""
+
+    def __init__(self, known: Container[str]) -> None:
+        self._known = known
+        self._answers: dict[object, bool] = {}
+
+    def __contains__(self, reference: object) -> bool:
+        if reference not in self._answers:
+            self._answers[reference] = reference in self._known
+        return self._answers[reference]
+
+
 def families_of(
     fields: list[Field], rows: list[Row], invoice_number: str | None, known: Container[str]
 ) -> list[Family]:
     """The likeliest first."""
+    known = _Remembered(known)
     groups: dict[tuple[int, object], list[Field]] = {}
     for field in fields:
         if not field.is_date and (rank := _rank(field, invoice_number, known)):
@@ -87,19 +100,21 @@ def _rank(field: Field, invoice_number: str | None, known: Container[str]) -> in
         return None
     if says & _NEVER and not (field.in_column and says & {"tracking", "bol"}):
         return None
-    if field.in_column and canonical(value) not in known and (len(value) < 5 or (len(value) < 7 and not field.alone)):
+    if field.in_column and (len(value) < 5 or (len(value) < 7 and not field.alone)) and canonical(value) not in known:
         return None  # a postcode or a count that happens to stand under the table
-    rank = next((rank for meaning, rank in _RANKS if meaning in says), None)
+    rank = TRACKING if "tracking" in says else BILL_OF_LADING if "bol" in says else SHIPMENT * ("shipment" in says)
     is_the_customers = rank == SHIPMENT and "other_number" in says
     is_in_a_sentence = len(field.label) > _LONGEST or (UNKNOWN in says and len(value) < 6)
     is_a_page_header = field.in_column and value == invoice_number and not field.row.amounts
     if rank and not (is_the_customers or is_in_a_sentence or is_a_page_header):
         return rank
-    if canonical(value) in known:
-        return UNLABELLED
-    if value == invoice_number or _PHONE_OR_POSTCODE.fullmatch(value) or sum(map(str.isdigit, value)) < 5:
-        return None
-    return None if says & _OTHER_NUMBERS and UNKNOWN not in says else UNLABELLED
+    is_something_else = (
+        value == invoice_number
+        or (says & _OTHER_NUMBERS and UNKNOWN not in says)
+        or _PHONE_OR_POSTCODE.fullmatch(value)
+        or sum(map(str.isdigit, value)) < 5
+    )
+    return None if is_something_else and canonical(value) not in known else UNLABELLED
 
 
 def _place(field: Field) -> object:

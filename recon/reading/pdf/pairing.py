@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import groupby
+from operator import attrgetter
 
 from recon.domain.money import add
 from recon.reading.pdf.columns import by_headings
@@ -37,14 +39,18 @@ class Way(Enum):
 def entries_of(rows: list[Row], way: Way) -> list[Entry]:
     entries: list[Entry] = []
     grids = grids_among(rows)
-    for row in rows:
-        if not row.amounts or is_by_age(row.columns):
+    for columns, table in groupby(rows, attrgetter("columns")):
+        if is_by_age(columns):
             continue
-        if row.columns in grids and is_in_grid(row):
-            entries.extend(grid_entries(row, known_only=way is Way.KNOWN_COLUMNS))
-            continue
-        for run in _runs(row, way):
-            entries.extend(_run_entries(rows, row, run, way))
+        is_grid = columns in grids
+        for row in table:
+            if not row.amounts:
+                continue
+            if is_grid and is_in_grid(row):
+                entries.extend(grid_entries(row, known_only=way is Way.KNOWN_COLUMNS))
+                continue
+            for run in _runs(row, way):
+                entries.extend(_run_entries(rows, row, run, way))
     return with_sums_lowered(entries) if grids else entries
 
 
@@ -68,7 +74,7 @@ def _runs(row: Row, way: Way) -> list[list[Cell]]:
 
 
 def _run_entries(rows: list[Row], row: Row, run: list[Cell], way: Way) -> Iterator[Entry]:
-    amounts = [cell for cell in run if cell.amount is not None]
+    amounts = row.amounts if run is row.cells else [cell for cell in run if cell.amount is not None]
     if boxed := [entry for cell in amounts if (entry := _boxed(rows, row, run, cell))]:
         yield from boxed
         return

@@ -5,37 +5,36 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from operator import attrgetter
+from itertools import groupby
+from operator import itemgetter
 
 from recon.domain.page import Page, Word
-from recon.reading.pdf.amounts import amounts_in, is_close, part_of, unglued
+from recon.reading.pdf.amounts import amounts_in, closeness, part_of, unglued
 from recon.reading.vocabulary import Meanings, meanings_of
 
 _LEADER = re.compile(r"[._·…=*~]{3,}|-{3,}|[|│¦…]|^[.·_]+$")
 _MAY_NEED_PARTING = re.compile(r"[._·=*~-]{3}|[|│¦…]|^[.·_:]+$|[^\d.,$(-].*\d[.,]\d\d")
 _MAY_HOLD_MONEY = re.compile(r"[.,][\d-]|[$€£¥₹]|Rs")
-_LEFT = attrgetter("left")
+_TEXT, _LEFT, _LEVEL = itemgetter(0), itemgetter(1), itemgetter(2, 4)  # of a word
+_NOTHING: Meanings = frozenset()
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z][/.][A-Z]")
 
 
 class Cell:
-    __slots__ = ("amount", "has_digit", "heading", "height", "joined", "left", "right", "text", "words")
+    __slots__ = ("amount", "has_digit", "heading", "height", "joined", "left", "right", "says", "text", "words")
 
     def __init__(self, words: list[Word], amount: Decimal | None = None, joined: bool = False) -> None:
         self.words = words
         self.amount = amount
         self.joined = joined  # only a space parts it from the cell before
         self.heading: Cell | None = None  # of its column
-        self.text, self.left, top, self.right, bottom = words[0]
+        text, self.left, top, self.right, bottom = words[0]
         if len(words) > 1:
-            self.text, self.right = " ".join([word.text for word in words]), words[-1].right
+            text, self.right = " ".join(map(_TEXT, words)), words[-1].right
+        self.text = text
         self.height = bottom - top
-        self.has_digit = amount is not None or _DIGIT.search(self.text) is not None
-
-    @property
-    def says(self) -> Meanings:
-        return meanings_of(self.text)
+        self.has_digit, self.says = _about(text) if amount is None else (True, _NOTHING)
 
     @property
     def is_text(self) -> bool:
@@ -43,7 +42,14 @@ class Cell:
 
     def overlap(self, other: "Cell") -> float:
         """The width that two cells share; negative by the gap between them."""
-        return min(self.right, other.right) - max(self.left, other.left)
+        right = self.right if self.right < other.right else other.right  # min() and max() take three times as long
+        return right - (self.left if self.left > other.left else other.left)
+
+
+@lru_cache(maxsize=16384)
+def _about(text: str) -> tuple[bool, Meanings]:
+    """Whether it has a digit, and what it says."""
+    return (True, _NOTHING) if text.isdecimal() else (_DIGIT.search(text) is not None, meanings_of(text))
 
 
 @dataclass(slots=True, eq=False)
@@ -63,18 +69,19 @@ class Row:
         """How far under another row it stands, in heights of text. On a later page, it is far."""
         if other.page is not self.page:
             return float("inf")
-        return (self.middle - other.middle) / max(min(self.height, other.height), 1.0)
+        height = self.height if self.height < other.height else other.height
+        return (self.middle - other.middle) / (height if height > 1 else 1)
 
 
 def rows_of(page: Page) -> list[Row]:
     rows = []
     for middle, words in _lines(page.words):
-        texts = [word.text for word in words]
+        texts = list(map(_TEXT, words))
         text = " ".join(texts)
         if any(map(_needs_parting, texts)):
             words = list(_parted(words))
-        if cells := _cells(words, _MAY_HOLD_MONEY.search(text) is not None):
-            amounts = [cell for cell in cells if cell.amount is not None]
+        if words:
+            cells, amounts = _cells(words, _MAY_HOLD_MONEY.search(text) is not None)
             rows.append(Row(page, middle, cells[-1].height, cells, amounts, text))
     return rows
 
@@ -88,8 +95,8 @@ def numbered(rows: Iterable[Row]) -> list[Row]:
 
 def _lines(words: Iterable[Word]) -> list[tuple[float, list[Word]]]:
     levels: dict[tuple[float, float], list[Word]] = {}
-    for word in words:
-        levels.setdefault((word.top, word.bottom), []).append(word)
+    for edges, run in groupby(words, _LEVEL):
+        levels.setdefault(edges, []).extend(run)
     lines: list[tuple[float, list[Word]]] = []
     reach = size = -1.0
     for top, bottom in sorted(levels, key=sum):
@@ -114,7 +121,7 @@ def _needs_parting(text: str) -> bool:
 def _parted(words: list[Word]) -> Iterator[Word]:
     """Without the dots and rules that lead the eye, and with amounts parted from the words they are glued to."""
     for place, word in enumerate(words):
-        if word.text == ":" and not (place and is_close(words[place - 1], word)):
+        if word.text == ":" and not (place and closeness(words[place - 1 : place + 1])[1]):
             continue  # one of a column of colons
         if not _needs_parting(word.text):
             yield word
@@ -128,19 +135,19 @@ def _parted(words: list[Word]) -> Iterator[Word]:
             yield from unglued(part_of(word, start, len(word.text)))
 
 
-def _cells(words: list[Word], with_money: bool) -> list[Cell]:
-    close = [False, *map(is_close, words, words[1:]), False]  # to the word before
+def _cells(words: list[Word], with_money: bool) -> tuple[list[Cell], list[Cell]]:
+    """All the cells, and those that are amounts."""
+    close = closeness(words)
     cells: list[Cell] = []
+    amounts: list[Cell] = []
     first = 0
-    for start, end, amount in (
-        *(amounts_in(words, close) if with_money else ()),
-        (len(words), 0, None),
-    ):
-        for index in range(first + 1, start + 1):
-            if index == start or not close[index]:
-                cells.append(Cell(words[first:index], None, close[first]))
-                first = index
+    for start, end, amount in (*(amounts_in(words, close) if with_money else ()), (len(words), 0, None)):
+        while first < start:
+            gap = close.index(False, first + 1)
+            cells.append(Cell(words[first : gap if gap < start else start], None, close[first]))
+            first = gap
         if amount is not None:
-            cells.append(Cell(words[start:end], amount, close[start]))
+            cells.append(cell := Cell(words[start:end], amount, close[start]))
+            amounts.append(cell)
             first = end
-    return cells
+    return cells, amounts

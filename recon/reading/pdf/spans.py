@@ -55,7 +55,16 @@ def sequences(marks: list[Field], entries: list[Entry], rows: list[Row]) -> Iter
         )  # fmt: skip
 
 
-def cuts_of(sequence: Sequence) -> Iterator[list[int]]:
+def distinct_cuts(sequence: Sequence) -> Iterator[list[int]]:
+    """Cuts in different places often part the amounts alike."""
+    seen = []
+    for cuts in _cuts(sequence):
+        if (parting := [bisect_left(sequence.places, cut) for cut in cuts]) not in seen:
+            seen.append(parting)
+            yield cuts
+
+
+def _cuts(sequence: Sequence) -> Iterator[list[int]]:
     """The places that part the shipments if each reference opens its lines, closes them, or stands among them."""
     places = sequence.mark_places
     yield [*places, _END]

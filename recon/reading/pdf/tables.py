@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from recon.domain.invoice import TAX
 from recon.domain.page import Word
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.vocabulary import UNKNOWN, Role, kind_of, meanings_of, names_a_charge, role_of
+from recon.reading.vocabulary import UNKNOWN, Role, kind_of, names_a_charge, role_of
 
 OF_MONEY = frozenset({"amount", "total", "subtotal", "grand", "net", "gross", "price", "billed", "due", "balance"})
 
@@ -133,8 +133,8 @@ def _wrapped(words: list[Word]) -> Cell:
 def _is_heading(columns: tuple[Cell, ...]) -> bool:
     known = money = 0
     for column in columns:
-        says = meanings_of(column.text)
-        charge = names_a_charge(column.text) and len(column.words) < 5
+        says = column.says
+        charge = len(column.words) < 5 and names_a_charge(column.text)
         known += charge or bool(says and UNKNOWN not in says)
         money += charge or bool(says & OF_MONEY and len(column.words) < 5)
     if any(column.text.endswith(":") for column in columns[:-1]) and known < len(columns):
@@ -163,7 +163,7 @@ def is_box(columns: tuple[Cell, ...]) -> bool:
 
 def is_by_age(columns: Sequence[Cell]) -> bool:
     """Whether the columns are "1-30 days", "31-60 days": the whole account, not this invoice."""
-    return sum(column.has_digit and bool(_AGE.search(column.text)) for column in columns) > 1
+    return len([column for column in columns if column.has_digit and _AGE.search(column.text)]) > 1
 
 
 def _parted(columns: tuple[Cell, ...], amounts: list[Cell]) -> tuple[Cell, ...]:
@@ -186,12 +186,13 @@ def _parted(columns: tuple[Cell, ...], amounts: list[Cell]) -> tuple[Cell, ...]:
 
 
 def _heading_of(cell: Cell, columns: tuple[Cell, ...]) -> Cell | None:
-    left, right = cell.left, cell.right
+    left, right, is_text = cell.left, cell.right, cell.amount is None
     best, most = None, -1.5 * cell.height
     for column in columns:
-        if abs(column.left - left) < 1 and cell.amount is None:
+        start, end = column.left, column.right
+        if is_text and -1 < start - left < 1:
             return column
-        shared = min(right, column.right) - max(left, column.left)
+        shared = (right if right < end else end) - (left if left > start else start)
         if shared > most:
             best, most = column, shared
     if best is None and cell.amount is not None:

@@ -17,16 +17,17 @@ _LABEL_END = re.compile(r"(?<=[:#°º])(?=\w)|(?<=[^\W\d]{2}\.)(?=[A-Z\d])|(?<=[
 _QUANTITY = re.compile(
     r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/\w+)|\d{1,3}(?:,\d{3})+|[\d.,]+[.,]\d\d|\d+[.,]\d{1,4}", re.IGNORECASE
 )
+_ONE_NUMBER = re.compile(r"\d+|(?:[A-Z]{1,2}-?|\d\d-)\d{6,}")
 PREFIX = re.compile(r"[A-Z]{1,4}")
 _DIGIT = re.compile(r"\d")
 _PUNCTUATION = ".,;:()[]*\"'"
 _LONGEST_GROUP = 6
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def values_in(text: str) -> tuple[tuple[str, str, bool], ...]:
     """Each number or date in a cell's text, with the words since the one before."""
-    if text.isdigit():
+    if _ONE_NUMBER.fullmatch(text):
         return (("", text, False),)
     text = _LABEL_END.sub(" ", text) if " " in text or not text[:1].isdigit() else text
     text = re.sub(r"(?<=\d) ,", ",", text)

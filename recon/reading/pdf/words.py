@@ -4,8 +4,7 @@ import ctypes
 import re
 import struct
 from collections.abc import Iterator
-from itertools import pairwise
-from operator import itemgetter
+from operator import countOf, itemgetter
 from typing import Any
 
 import pypdfium2
@@ -14,17 +13,19 @@ import pypdfium2.raw as pdfium
 from recon.domain.page import Page, Word
 from recon.reading.pdf.document import opened
 
-_RUN = re.compile(r"[^\s\x00\u200b\ufeff]+")
+_OTHER_SPACE = re.compile(r"[\s\x00\u200b\ufeff]")
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
 _SLANT = 0.1  # text that climbs more steeply than this is a stamp or a watermark
 _WORD_GAP = 0.15  # of the text's height
 
 _Edges = tuple[float, float, float, float]  # left, bottom, right and top, as PDF counts them
 
-# These run for every word. ctypes' checks of arguments and fields, and Word's constructor, would double their cost.
-_box_of = type(pdfium.FPDFText_GetLooseCharBox)(ctypes.cast(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p).value)
+# These run for every word. Checking arguments, giving up the GIL and Word's constructor would double their cost.
+_box_of = ctypes.PYFUNCTYPE(ctypes.c_int)(ctypes.cast(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p).value or 0)
+_box_of.argtypes = None  # type: ignore[assignment]
 _TWO_BOXES = struct.Struct("8f").unpack
 _new = tuple.__new__
+_TEXT, _LEFT, _TOP = map(itemgetter, range(3))  # sorting by each in turn is quicker than by all three
 
 
 def pages_of(content: bytes) -> list[Page]:
@@ -54,7 +55,7 @@ def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
     # The page's own text runs one way. What runs another is in the margin, and would break its rows.
     turns = max(range(4), key=lambda turns: (len(by_direction[turns]), turns == rotation))
     words = by_direction[turns]
-    if 2 * sum([len(word.text) == 1 for word in words]) > len(words):
+    if 2 * countOf(map(len, map(_TEXT, words)), 1) > len(words):
         words = _spelled_together(words)
     left, top, right, bottom = _upright(*bounds, turns)
     size = max(right - left, 1.0), max(bottom - top, 1.0)
@@ -68,24 +69,31 @@ def _words_by_direction(text_page: Any, bounds: _Edges) -> list[list[Word]]:
     handle, first, last = ctypes.cast(text_page, ctypes.c_void_p), ctypes.byref(boxes[0]), ctypes.byref(boxes[1])
     page_left, _, _, page_top = bounds
     turns: int | None = None
-    for run in _RUN.finditer(_text(text_page)):
-        text, (start, end) = run.group(), run.span()
+    upright, end = found[0], -1
+    for text in _text(text_page).split(" "):
+        start = end + 1
+        end = start + (count := len(text))
+        if not count:
+            continue
         _box_of(handle, start, first)
         _box_of(handle, end - 1, last)
         left, top, _, bottom, last_left, _, right, last_bottom = _TWO_BOXES(boxes)
-        height, count = top - bottom, end - start
         # After an upright word, letters that follow each other on one line are upright too: PDFium need not be asked.
         level = turns == 0 and last_left > left and last_bottom == bottom
-        if not level:
-            turns = _turns(text_page, start)
-        if turns is None:
+        if not level and (turns := _turns(text_page, start)) is None:
             continue
-        in_one_piece = (
-            level or abs(last_bottom - bottom) < 0.3 * height
-        ) and 0 < right - left < 0.9 * height * count + 2
-        if turns == 0 and in_one_piece and (count % 2 or not _looks_doubled(text)):
-            found[0].append(_new(Word, (text, left - page_left, page_top - top, right - page_left, page_top - bottom)))
-        else:
+        height = top - bottom
+        if (
+            (level or (turns == 0 and abs(last_bottom - bottom) < 0.3 * height))
+            and 0 < right - left < 0.9 * height * count + 2
+            and (
+                count % 2
+                or (text[0] != text[1] and text[0] != text[count // 2])
+                or not _is_doubled(text_page, text, start)
+            )
+        ):
+            upright.append(_new(Word, (text, left - page_left, page_top - top, right - page_left, page_top - bottom)))
+        elif turns is not None:
             found[turns].extend(_by_character(text_page, text, start, turns, bounds))
     return found
 
@@ -101,23 +109,32 @@ def _turns(text_page: Any, index: int) -> int | None:
 
 
 def _text(text_page: Any) -> str:
-    """The page's text, with each character at the index that PDFium knows it by."""
+    """The page's text, with each character at the index that PDFium knows it by, and only plain spaces."""
     count = pdfium.FPDFText_CountChars(text_page)
     if count <= 0:
         return ""
-    buffer = (ctypes.c_ushort * (2 * count + 1))()
+    buffer = (ctypes.c_ushort * (2 << count.bit_length()))()  # few sizes, since ctypes makes a class for each
     written = pdfium.FPDFText_GetText(text_page, 0, count, buffer)
     text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
     if len(text) != count:
         codes = (pdfium.FPDFText_GetUnicode(text_page, index) for index in range(count))
         text = "".join(chr(code) if code < 0xD800 or 0xE000 <= code < 0x110000 else "\ufffd" for code in codes)
-    return _LINE_END_HYPHEN.sub("-", text)
+    text = text.replace("\r\n", "  ")
+    return text if text.isprintable() else _OTHER_SPACE.sub(" ", _LINE_END_HYPHEN.sub("-", text))
 
 
-def _looks_doubled(text: str) -> bool:
+def _is_doubled(text_page: Any, text: str, start: int) -> bool:
     """Fake bold prints each letter, or the whole word, twice. Only the positions tell it from "1010"."""
     half = len(text) // 2
-    return (text[:half] == text[half:] or text[::2] == text[1::2]) and text.strip("._-=*") != ""
+    if not (text[:half] == text[half:] or text[::2] == text[1::2]) or not text.strip("._-=*"):
+        return False
+    first, other = pdfium.FS_RECTF(), pdfium.FS_RECTF()
+    pdfium.FPDFText_GetLooseCharBox(text_page, start, first)
+    for twin in {1, half}:
+        pdfium.FPDFText_GetLooseCharBox(text_page, start + twin, other)
+        if other.left < (first.left + first.right) / 2:
+            return True
+    return False
 
 
 def _by_character(text_page: Any, text: str, start: int, turns: int, bounds: _Edges) -> Iterator[Word]:
@@ -173,10 +190,18 @@ def _overprints(word: Word, other: Word) -> bool:
     return word.text == other.text and abs(word.left - other.left) < near and abs(word.top - other.top) < near
 
 
+def _any_close_twins(words: list[Word]) -> bool:
+    last_text, last_left, last_top = "", 0.0, 0.0
+    for text, left, top, _, _ in sorted(sorted(sorted(words, key=_LEFT), key=_TOP), key=_TEXT):
+        if text == last_text and top - last_top < 3 and (top != last_top or left - last_left < 3):
+            return True
+        last_text, last_left, last_top = text, left, top
+    return False
+
+
 def without_overprints(words: list[Word]) -> tuple[Word, ...]:
     """Drop each word that is printed again on the same spot to look bold."""
-    ordered = pairwise(sorted(words, key=itemgetter(0, 2, 1)))
-    if not any(a[0] == b[0] and b[2] - a[2] < 3 and (a[2] != b[2] or b[1] - a[1] < 3) for a, b in ordered):
+    if not _any_close_twins(words):
         return tuple(words)
     kept: list[Word] = []
     seen: dict[str, list[Word]] = {}

@@ -41,8 +41,9 @@ def _lines(entry: Entry, rows: list[Row], step: int, taken: set[Cell | None]) ->
     row, start = entry.row, entry.wording
     while len(lines) < _MOST_LINES and 0 <= row.index + step < len(rows):
         other = rows[row.index + step]
-        distance = abs(other.lines_below(row))
-        if other.is_heading or distance > _LINE_SPACING or any(cell.overlap(entry.cell) > 0 for cell in other.amounts):
+        if other.is_heading or _has_amount_in_line(other, entry.cell):
+            break
+        if (distance := abs(other.lines_below(row))) > _LINE_SPACING:
             break
         texts = [cell for cell in other.cells if cell.is_text and cell.right < entry.cell.right and cell not in taken]
         if start:
@@ -60,6 +61,13 @@ def _lines(entry: Entry, rows: list[Row], step: int, taken: set[Cell | None]) ->
             break
         row = other
     return lines
+
+
+def _has_amount_in_line(row: Row, amount: Cell) -> bool:
+    for cell in reversed(row.amounts):  # noqa: SIM110 (twice as quick as any(), and run twice for every charge)
+        if cell.overlap(amount) > 0:
+            return True
+    return False
 
 
 def _nearest(entry: Entry, above: list[Cell], below: list[Cell]) -> tuple[list[Cell], list[Cell]]:

@@ -30,6 +30,8 @@ class Role(Enum):
     INCLUDED_TAX = auto()
     ASIDE = auto()  # a weight, a value of goods: not billed
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 @lru_cache(maxsize=16384)
 def meanings_of(label: str) -> Meanings:
