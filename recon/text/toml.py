@@ -5,7 +5,7 @@ import difflib
 import re
 import tomllib
 import typing
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +17,18 @@ from recon.domain.problems import BadInput, Problem
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES = 2_000_000
+
+# What a line that is not TOML looks like, and its mend. The first that fits is told.
+_SLIPS = (
+    (r"^\s*```", "Remove this line, which came along when the text was copied."),
+    (r"^[^#]*[“”„‘’]", 'Use straight quotes (").'),
+    (r'"[^"]*\\', "Write / between folders, or put the text in 'single quotes'."),
+    (r"=\s*[\d.]+,\d", "Write numbers with a decimal point and no thousands separator."),
+    (r"=\s*(?:[$€£]\s*\d|[\d.]+\s*[%$€£])", "Write the number alone, with no currency or percent sign."),
+    (r"(?i)=\s*(?:true|false|yes|no|on|off)\s*(?:#|$)", "Write true or false, in small letters."),
+    (r"=\s*\d\d?:\d\d", 'Put a time of day in quotes, as in "05:00".'),
+    ("", 'Write each line as key = value, with text in "quotes" and dates as 2026-01-31.'),
+)
 
 
 def load_toml(path: Path, model: type[Model], shown_as: str) -> tuple[Model, str]:
@@ -72,12 +84,11 @@ def _syntax_problem(file: str, text: str, message: str) -> Problem:
     place = re.search(r"at line (\d+)", message)
     number = int(place[1]) if place else len(lines)
     line = lines[min(number, len(lines)) - 1]
-    if re.search("[“”„‘’]", line):
-        mend = 'Use straight quotes (").'
-    elif re.search(r"=\s*[\d.]+,\d", line):
-        mend = "Write numbers with a decimal point and no thousands separator."
-    else:
-        mend = 'Write each line as key = value, with text in "quotes" and dates as 2026-01-31.'
+    if message.startswith("Cannot declare"):
+        return Problem(file, number, f"{line.strip()[:100]} is there twice", "Move its keys under the first one.")
+    if message.startswith("Cannot overwrite"):
+        return Problem(file, number, f"`{line.partition('=')[0].strip()[:100]}` is set twice", "Keep one.")
+    mend = next(mend for slip, mend in _SLIPS if re.search(slip, line))
     return Problem(file, number, "this is not valid TOML: " + re.sub(r" \(at .*", "", message).lower(), mend)
 
 
@@ -87,6 +98,9 @@ def _value_problem(file: str, text: str, model: type[BaseModel], error: ErrorDet
         known = _keys_beside(model, error["loc"])
         near = difflib.get_close_matches(str(error["loc"][-1]).lower(), known, n=1)
         mend = f"Did you mean `{near[0]}`?" if near else f"Remove it; the keys here are {', '.join(known)}."
+        # A line that is added at the end of a file falls into its last table.
+        if homes := " or ".join(_places_of(model, str(error["loc"][-1]))):
+            mend = f"It belongs {homes}." + (f" Or did you mean `{near[0]}`?" if near else "")
         return Problem(file, line, f"`{key}` is not a known key", mend)
     if error["type"] == "missing":
         return Problem(file, line or 1, f"`{key}` is missing", f"Add a line `{error['loc'][-1]} = ...`.")
@@ -101,6 +115,14 @@ def _keys_beside(model: type[BaseModel], key: Sequence[str | int]) -> list[str]:
         if field := model.model_fields.get(str(part)):
             model = _model_in(field.annotation) or model
     return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _places_of(model: type[BaseModel], key: str) -> Iterator[str]:
+    if key in model.model_fields:
+        yield "above the first [table]"
+    for name, field in model.model_fields.items():
+        if (table := _model_in(field.annotation)) and key in table.model_fields:
+            yield f"under [{name}.NAME]" if typing.get_origin(field.annotation) is dict else f"under [{name}]"
 
 
 def _model_in(annotation: Any) -> type[BaseModel] | None:

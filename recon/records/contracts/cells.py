@@ -18,6 +18,7 @@ MAX_PROBLEMS = 20  # told about one table
 
 _UNIT = re.compile(r"\s*(?:%|lbs?\.?|kgs?\.?)$", re.IGNORECASE)
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,15})?[eE][-+]0[0-9]")
+_PLAIN_UNIT = re.compile(r"[-–—%]*|zip|(?:[$€£]|usd|cad|eur|gbp)(?:\s*(?:/|per )\s*(?:cwt|gal|gallon|l|mi|mile))?")
 _TOO_LARGE = 10**9
 
 
@@ -95,8 +96,8 @@ class Table:
         return day
 
     def data(self) -> list[Row]:
-        """The rows without the notes that people write under a table."""
-        rows = self.rows
+        """The rows without one of units at the top, and without the notes that people write under a table."""
+        rows = self.rows[1:] if self.rows and _is_units(self.rows[0], self.source.weight_unit) else self.rows
         end = len(rows)
         while end and _is_note(rows[end - 1]):
             end -= 1
@@ -155,8 +156,14 @@ def _bare(text: str) -> str:
     return _UNIT.sub("", unicodedata.normalize("NFKC", text[:100]))
 
 
+def _is_units(row: Row, weight_unit: str) -> bool:
+    """Only units that change no number: one in cents, or by the kilo, must not be passed over."""
+    units = (cell.strip("()[]. ").lower() for cell in row.cells)
+    return all(_PLAIN_UNIT.fullmatch(unit) or unit in (weight_unit, f"{weight_unit}s") for unit in units)
+
+
 def _is_note(row: Row) -> bool:
     filled = [cell for cell in row.cells if cell]
     return fold(filled[0]) in ("total", "totals", "grandtotal", "sum") or (
-        len(filled) == 1 and re.search(r"[^\W\d]{3}", filled[0]) is not None
+        len(filled) == 1 and re.search(r"[^\W\d]{3}|^```$", filled[0]) is not None
     )

@@ -38,13 +38,14 @@ def read_fuel_table(source: Source, method: FuelMethod) -> Steps[Decimal]:
     table.learn_numbers([prices, amounts])
     table.assume_decimals(prices)
     values: dict[Decimal, Decimal] = {}
-    for row in table.data():
+    rows = table.data()
+    for row in rows:
         _enter(table, row, values, table.number(row, prices, "from_price"), table.number(row, amounts, "value"))
-    signed = any("%" in row.cell(amounts) for row in table.rows)
+    signed = any("%" in row.cell(amounts) for row in rows)
     if method == "percent" and not signed and 0 < max(values.values(), default=0) < 1:
         mend = "Write 28.5 or 28.5%, not 0.285; if they really are below 1%, add the % sign."
         table.note(table.header.row, "its percentages seem to be fractions", mend)
-    elif method == "per_mile" and signed:
+    elif method == "per_mile" and any("%" in row.cell(amounts) for row in table.rows):
         table.note(table.header.row, "it has percentages, and the fuel's method is per_mile", 'Set method = "percent".')
     table.check(values)
     return Steps(values)

@@ -51,3 +51,10 @@ def test_one_day_may_not_have_two_prices(tmp_path):
 def test_percentages_saved_as_fractions_are_refused_unless_they_carry_their_sign(tmp_path):
     assert "fractions" in only_problem(tmp_path, files(table="from_price,value\n3.60,0.205\n3.70,0.21\n"))
     assert fuel(tmp_path, files(table="from_price,value\n3.60,0.5%\n")).table.values == [Decimal("0.5")]
+
+
+def test_a_row_of_units_is_passed_over_but_excuses_no_fractions(tmp_path):
+    terms = fuel(tmp_path, files("date,price\n,$/gal\n2026-10-05,3.655\n", "from_price,value\n$,%\n3.60,20.5\n"))
+    assert terms.index.prices.reached(date(2026, 10, 6))[1] == Decimal("3.655")
+    [problem] = load(tmp_path, files(table="from_price,value\n$,%\n3.60,0.205\n"))[1]
+    assert "seem to be fractions" in problem.cause

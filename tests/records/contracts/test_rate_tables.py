@@ -96,3 +96,17 @@ def test_a_bad_table_is_told_by_its_line(tmp_path, content, says):
 
 def test_a_table_that_is_bad_throughout_is_given_up_on_quickly(tmp_path):
     assert len(load(tmp_path, files("destination,rate\n" + "07,x\n" * 500))[1]) == 20
+
+
+def with_units(units):
+    return files(f"destination,from_weight,rate\n{units}\n07,0,50.25\n07,1000,40\n```\n")
+
+
+@pytest.mark.parametrize("units", ["-,-,-", "ZIP,(lbs),$/cwt", ",lb,USD"])
+def test_a_row_of_units_is_passed_over(tmp_path, units):
+    assert rates(tmp_path, with_units(units)) == EXPECTED
+
+
+@pytest.mark.parametrize("units", [",lb,$/lb", ",lb,cents", ",kg,$"])
+def test_a_row_of_units_that_change_the_numbers_is_refused(tmp_path, units):
+    assert any(problem.stops_run and problem.line == 2 for problem in load(tmp_path, with_units(units))[1])
