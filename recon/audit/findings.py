@@ -16,7 +16,10 @@ _INVOICES_SHOWN = 5
 
 def explain(claim: Claim, owed: Owed, overcharge: Decimal, contract: Contract) -> list[Finding]:
     """The findings' overcharges add up to the shipment's."""
-    billed = dict(sorted(by_kind(claim.lines).items(), key=lambda each: (each[0] != LINEHAUL, each[0] != FUEL)))
+    billed = by_kind(claim.lines)
+    if billed == owed.fresh and add(billed.values()) == owed.amount:  # as most are
+        return []
+    billed = dict(sorted(billed.items(), key=lambda each: (each[0] != LINEHAUL, each[0] != FUEL)))
     due = _due(billed, owed)
     shares = _shares(overcharge, {kind: billed[kind] - due[kind] for kind in billed}, owed)
     findings = []

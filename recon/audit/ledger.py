@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 
 from recon.domain.decision import Billing
 from recon.domain.money import ZERO
@@ -10,6 +11,7 @@ from recon.domain.references import canonical
 from recon.domain.shipment import Shipment
 
 
+@lru_cache(maxsize=4096)
 def filed_as(reference: str | None) -> str | None:
     """Canonical, and without a number's leading zeros: records lose those when a spreadsheet saves them again."""
     key = canonical(reference or "")

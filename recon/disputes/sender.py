@@ -5,9 +5,10 @@ unknown outcome the key is looked up, and the dispute goes again only if the oth
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import islice
 from pathlib import PurePosixPath
 
 from loguru import logger
@@ -29,6 +30,7 @@ from recon.telemetry import span
 SEND_SECONDS: float = 15
 PAUSES: tuple[float, ...] = (0, 0.2, 0.6)  # before each try
 STRIKES = 3  # disputes in a row that a channel fails, before the run leaves it alone
+TOGETHER, _BYTES_TOGETHER = 32, 16_000_000  # for the outbox
 _MAYBE_SENT = "The store was put back to {:%Y-%m-%d %H:%M} UTC, and this dispute may have gone out since then."
 _UNSURE = (State.SENDING, State.UNKNOWN)
 
@@ -42,13 +44,20 @@ class Sender:
 
     def deliver(self, dispute_ids: Iterable[int], *, patient: bool = False) -> None:
         """A `patient` sender waits for sends that may still be under way; otherwise they are left for later."""
-        for dispute_id in dispute_ids:
-            if self.stop.due():
-                return
+        upcoming = iter(dispute_ids)
+        while not self.stop.due() and (ids := list(islice(upcoming, TOGETHER))):
             with self.store.reading() as db:
-                dispute = disputes.get(db, dispute_id)
-            if self._strikes[_route(dispute)] < STRIKES:
-                self._deliver(dispute, patient)
+                waiting = {each: disputes.get(db, each) for each in ids}
+            local = [each for each in waiting.values() if self._can_join(each)]
+            if len(local) > 1:
+                waiting |= {each.id: each for each in self._send(local)}
+            for dispute in waiting.values():
+                if self._strikes[_route(dispute)] < STRIKES:
+                    self._deliver(dispute, patient)
+
+    def _can_join(self, dispute: DisputeRow) -> bool:
+        """Writing to the outbox takes no longer than a commit, so several disputes share theirs."""
+        return (dispute.state, dispute.channel) == (State.QUEUED, "outbox") and not self._strikes[_route(dispute)]
 
     def _deliver(self, dispute: DisputeRow, patient: bool) -> None:
         route = _route(dispute)
@@ -58,7 +67,7 @@ class Sender:
             if dispute.state in _UNSURE:
                 dispute = self._find_out(dispute, patient)
             if dispute.state == State.QUEUED:
-                dispute = self._send(dispute)
+                [dispute] = self._send([dispute])
             if dispute.state == State.UNKNOWN and not self.stop.due():
                 dispute = self._find_out(dispute, patient)
             if dispute.needs_person or dispute.state not in (State.QUEUED, *_UNSURE):
@@ -68,35 +77,51 @@ class Sender:
                 break
         self._strikes[route] += 1
 
-    def _send(self, seen: DisputeRow) -> DisputeRow:
+    def _send(self, seen: Sequence[DisputeRow]) -> list[DisputeRow]:
+        """Gives them as they stand afterwards."""
+        won: list[tuple[DisputeRow, Dispute, bool]] = []
+        others, held = [], 0
         with self.store.writing() as db:
-            dispute = disputes.get(db, seen.id)
-            if dispute.state != State.QUEUED:
-                return dispute
-            if restore := upkeep.doubting(db, dispute):  # it is looked up next, and sent only on a person's word
-                dispute.state, dispute.attempted, dispute.sends, dispute.needs_person = State.UNKNOWN, True, 1, True
-                dispute.problem = _MAYBE_SENT.format(restore.backed_up_at)
-                return dispute
-            row = invoices.get(db, dispute.invoice_pk)
-            try:
-                self.gate.check_cap(row, dispute.amount)
-            except Refused as refusal:
-                dispute.state, dispute.needs_person, dispute.problem = State.FAILED, True, str(refusal)
-                return dispute
-            outgoing, attempted_before = _outgoing(db, dispute, row), dispute.attempted
-            quiet_after = now() + timedelta(seconds=SEND_SECONDS)
-            change(db, dispute, state=State.SENDING, attempted=True, sends=dispute.sends + 1, quiet_after=quiet_after)
+            for each in seen:
+                dispute = disputes.get(db, each.id)
+                attempted_before = dispute.attempted
+                if held < _BYTES_TOGETHER and (outgoing := self._mark_as_sending(db, dispute)):
+                    won.append((dispute, outgoing, attempted_before))
+                    held += len(outgoing.invoice_file.content) if outgoing.invoice_file else 0
+                else:
+                    others.append(dispute)
 
-        with span("submit", key=dispute.key, channel=dispute.channel or "") as submission:
-            changes = self._submit(dispute, outgoing, attempted_before)
-            submission.set_attribute("outcome", str(changes["state"]))
-        return self._record(dispute, **changes)
+        results = []
+        for dispute, outgoing, attempted_before in won:
+            with span("submit", key=dispute.key, channel=dispute.channel or "") as submission:
+                changes = self._submit(dispute, outgoing, attempted_before)
+                submission.set_attribute("outcome", str(changes["state"]))
+            results.append((dispute, changes))
+        return others + (self._record_all(results) if results else [])
+
+    def _mark_as_sending(self, db: Session, dispute: DisputeRow) -> Dispute | None:
+        """What to send once this is committed, or None if it must not go."""
+        if dispute.state != State.QUEUED:
+            return None
+        if restore := upkeep.doubting(db, dispute):  # it is looked up next, and sent only on a person's word
+            dispute.state, dispute.attempted, dispute.sends, dispute.needs_person = State.UNKNOWN, True, 1, True
+            dispute.problem = _MAYBE_SENT.format(restore.backed_up_at)
+            return None
+        row = invoices.get(db, dispute.invoice_pk)
+        try:
+            self.gate.check_cap(row, dispute.amount)
+        except Refused as refusal:
+            dispute.state, dispute.needs_person, dispute.problem = State.FAILED, True, str(refusal)
+            return None
+        quiet_after = now() + timedelta(seconds=SEND_SECONDS)
+        change(db, dispute, state=State.SENDING, attempted=True, sends=dispute.sends + 1, quiet_after=quiet_after)
+        return _outgoing(db, dispute, row)
 
     def _submit(self, dispute: DisputeRow, outgoing: Dispute, attempted_before: bool) -> dict[str, object]:
         try:
             adapter = self.gate.channels.adapter(_route(dispute))
             seconds = _seconds_until_quiet(dispute)
-            if seconds <= 0:  # we were frozen, and another sender may have taken over
+            if seconds <= 0 or self.stop.due():  # if we were frozen, another sender may have taken over
                 raise NotSent("Its time ran out before it left.")
             return _submitted(within(seconds, self.stop, lambda: adapter.submit(outgoing)))
         except NotSent as error:
@@ -140,17 +165,23 @@ class Sender:
         return self._record(dispute, state=State.UNKNOWN, needs_person=True, problem=" ".join(problem.split()))
 
     def _record(self, seen: DisputeRow, **changes: object) -> DisputeRow:
-        """Unless another sender or a person has moved it on meanwhile."""
+        return self._record_all([(seen, changes)])[0]
+
+    def _record_all(self, results: Sequence[tuple[DisputeRow, dict[str, object]]]) -> list[DisputeRow]:
+        """But for those that another sender or a person has moved on meanwhile."""
+        changed = []
         with self.store.writing() as db:
-            dispute = disputes.get(db, seen.id)
-            if dispute.sends != seen.sends or dispute.state not in _UNSURE:
-                return dispute
-            change(db, dispute, **changes)
-            if dispute.recovered:  # its credit came before it went out
-                take_stock(db, dispute)
-        amount = pretty(from_minor(dispute.amount), dispute.currency)
-        logger.info("Dispute {} for {} is {}. {}", dispute.key, amount, dispute.state, dispute.problem or "")
-        return dispute
+            current = [disputes.get(db, seen.id) for seen, _ in results]
+            for dispute, (seen, changes) in zip(current, results, strict=True):
+                if dispute.sends == seen.sends and dispute.state in _UNSURE:
+                    change(db, dispute, **changes)
+                    changed.append(dispute)
+                    if dispute.recovered:  # its credit came before it went out
+                        take_stock(db, dispute)
+        for dispute in changed:
+            amount = pretty(from_minor(dispute.amount), dispute.currency)
+            logger.info("Dispute {} for {} is {}. {}", dispute.key, amount, dispute.state, dispute.problem or "")
+        return current
 
 
 def _submitted(reference: str | None) -> dict[str, object]:

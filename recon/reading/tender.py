@@ -90,7 +90,7 @@ class Tender(threading.Thread):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                start_new_session=True,  # out of reach of Ctrl-C, even while it starts
+                process_group=0,  # out of reach of Ctrl-C, even while it starts
             )
         except OSError as error:
             return str(error)

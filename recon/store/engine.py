@@ -52,6 +52,7 @@ def sqlite_engine(workspace: Workspace, *, in_memory: bool = False) -> Engine:
             creator=lambda: sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, check_same_thread=False),
             poolclass=QueuePool,
             max_overflow=-1,
+            pool_use_lifo=True,  # a connection drops its cache of pages whenever another has written
             json_serializer=_to_json,
             hide_parameters=True,
         )

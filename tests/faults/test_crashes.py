@@ -32,6 +32,12 @@ def with_portal(new_shipper, carrier):
     return prepare
 
 
+def take_the_mails(shipper):
+    for mail in shipper.mails():
+        mail.unlink()
+        yield mail.name
+
+
 def test_a_night_with_a_portal(with_portal, carrier):
     def prepare():
         shipper = with_portal()
@@ -54,21 +60,35 @@ def test_an_approval_into_the_outbox_whose_mails_are_taken_away_at_once(new_ship
         shipper.run()
         return shipper
 
-    def take_the_mails(shipper):
-        for mail in shipper.mails():
-            sent.append(mail.name)
-            mail.unlink()
-
     def approve(shipper):
-        take_the_mails(shipper)
+        sent.extend(take_the_mails(shipper))
         try:
             shipper.decide(approvals.approve, ruling("1"))
         except Refused:  # it was approved before the crash
             shipper.run()
-        take_the_mails(shipper)
+        sent.extend(take_the_mails(shipper))
 
     report, mails = crash_at_every_step(prepare, approve, lambda s: (s.report(), list(sent)))
     assert (report["invoices"][0]["dispute"]["state"], len(mails)) == ("submitted", 1)
+
+
+def test_a_night_whose_disputes_go_into_the_outbox_together(new_shipper):
+    sent = []
+
+    def prepare():
+        sent.clear()
+        shipper = new_shipper()
+        shipper.delivered("T1", "T2")
+        shipper.file("1.edi", x12("1", ("T1", 150)) + x12("2", ("T2", 150)))
+        return shipper
+
+    def run(shipper):
+        sent.extend(take_the_mails(shipper))
+        shipper.run()
+        sent.extend(take_the_mails(shipper))
+
+    report, mails = crash_at_every_step(prepare, run, lambda s: (s.report(), sorted(sent)))
+    assert (report["stop_reason"], len(mails)) == ("verified", 2)
 
 
 def test_an_email_whose_outcome_is_unknown_waits_for_the_person_who_knows(new_shipper):
