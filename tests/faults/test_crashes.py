@@ -6,6 +6,7 @@ from recon.domain.problems import Refused
 from recon.evals import moves, paper
 from recon.evals.server import ScriptedServer
 from recon.review import approvals
+from tests.agent.bench import quickly
 from tests.faults.crash import crash_at_every_step
 from tests.support.mail import MailServer
 from tests.support.portal import FakePortal
@@ -118,16 +119,14 @@ def test_an_email_whose_outcome_is_unknown_waits_for_the_person_who_knows(new_sh
     assert seen == ("disputed 800.00 submitted", 1)
 
 
-def test_a_night_with_the_agent(new_shipper, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "not-a-key")
-
+def test_a_night_with_the_agent(new_shipper):
     def prepare():
         shipper = new_shipper()
         paper.fill_workspace([paper.Bill(1, (paper.FREIGHT, paper.WITH_LIFTGATE)), paper.Bill(2)], shipper.root)
         shipper.settings(f'reading.general_reader = false\nagent.enabled = true\nagent.base_url = "{model.url}"')
         return shipper
 
-    with ScriptedServer([moves.submit()]) as model:
+    with ScriptedServer([moves.submit()]) as model, quickly():
         report = crash_at_every_step(prepare, lambda s: s.run(), lambda s: s.report(paper.BATCH) | {"usage": None})
     assert [(line["status"], line["read_by"]) for line in report["invoices"]] == [
         ("disputed", "agent"),
