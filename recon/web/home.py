@@ -64,8 +64,8 @@ def _of_the_last_night(db: Session, workspace: Workspace) -> list[RunRow]:
 
 def _batches_of(db: Session, runs: list[RunRow]) -> list[BatchRow]:
     """Those that the night brought or finished, and any left unfinished; not an old one in which an invoice settled."""
-    touched = {batch_id for run in runs for batch_id in run.batch_ids}
     every = batches.every(db)[::-1]
+    touched = {batch_id for run in runs for batch_id in run.batch_ids} - {batch.id for batch in every if batch.history}
     new = [batch for batch in every if batch.id in touched and batch.created_at >= runs[-1].started_at]
     chosen = {batch.id for batch in new} or touched
     return sorted((batch for batch in every if batch.id in chosen or batch.unfinished), key=lambda b: not b.unfinished)

@@ -71,3 +71,11 @@ def test_only_an_approver_exports(books, shipper, app):
     assert "role of approver" in text_of(
         reviewer.client.post("/exports", data=fields_of(reviewer.get("/exports"), "/sign-out"))
     )
+
+
+def test_invoices_that_were_paid_long_ago_are_not_last_nights_money(books, analyst):
+    books.bill("1", ("T1", 100))
+    books.bill("2", ("T2", 100), history=True)
+    books.shipper.invoice("3", ("T3", 100), batch=books.batches["2"])
+    books.shipper.run()
+    assert "1 invoice reconciled and verified" in analyst.read("/")
