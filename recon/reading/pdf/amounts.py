@@ -13,7 +13,7 @@ from recon.text.numbers import CURRENCY_CODES, AmbiguousNumber, parse_number
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹]|Rs\.?)"
 _CURRENCY = rf"(?:{_SIGN}|{'|'.join(sorted(CURRENCY_CODES))}|Euros?|EUROS?|kr\.?|zł|Fr\.)"
 _MINUS = r"[-−–—‐‑]"
-_BEFORE = rf"(?:{_MINUS}|[+(<]|{_CURRENCY})"
+_BEFORE = rf"(?:{_MINUS}|\./\.|[+(<]|{_CURRENCY})"
 _AFTER = rf"(?:{_MINUS}|[)>]|{_CURRENCY}|CR|Cr|cr|DR|Dr)"
 _NUMBER = r"(?:\d[\d.,'’]*)?[.,]\d\d|\d[\d.']*,-"
 _AMOUNT = re.compile(rf"({_BEFORE}{{0,3}}(?:{_NUMBER}){_AFTER}{{0,3}})(\*{{0,2}}[A-Z]?|[.,;:])")
@@ -22,7 +22,7 @@ _BARE = re.compile(r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3}){0,4}\.|(?:\.[0-9]{3}){0,4},
 _PLAIN = re.compile(r"[-(]?\$?(\d{1,3}(?:,\d{3})*\.\d\d)(?:-|\))?")
 _IS_BEFORE, _IS_AFTER = re.compile(f"{_BEFORE}{{1,3}}"), re.compile(rf"{_AFTER}{{1,3}}\.?")
 _HAS_CURRENCY = re.compile(_CURRENCY)
-_HAS_SIGN = re.compile(_SIGN)
+_IS_WHOLE_MONEY = re.compile(rf"{_SIGN}|[A-Z]{{3}} ?\d+[.,]\d{{3}}|[.,]\d{{3}} ?[A-Z]{{3}}")
 _THOUSANDS = re.compile(rf"{_BEFORE}{{0,3}}[1-9]\d{{0,2}}|\d{{3}}")
 _THREE_DIGITS_FIRST = re.compile(r"\d{3}(?!\d)")
 _GLUED = re.compile(rf"(.*?(?:[a-zß-ÿ]{{2}}\.?|[A-Z]{{4}}|[:%=]))({_BEFORE}{{0,3}}(?:{_NUMBER}){_AFTER}{{0,3}})")
@@ -76,8 +76,8 @@ def amounts_in(words: list[Word], close: list[bool]) -> Iterator[tuple[int, int,
             continue  # what a tax is reckoned on
         if end - start > 1:
             text = " ".join(text if at == index else words[at].text for at in range(start, end))
-        # Without cents, only a currency sign tells money from a count.
-        if not with_cents and (not _HAS_SIGN.search(text) or (close[end] and words[end].text[0].isdigit())):
+        # Without cents, only a currency tells money from a count. A code may stand beside a year, or any number.
+        if not with_cents and (not _IS_WHOLE_MONEY.search(text) or (close[end] and words[end].text[0].isdigit())):
             continue
         if (value := _value(text)) is not None:
             taken = end
@@ -139,7 +139,7 @@ def _value(text: str) -> Decimal | None:
     if plain := _PLAIN.fullmatch(text):
         value = Decimal(plain[1].replace(",", ""))
         return -value if "-" in text or (text[0] == "(" and text[-1] == ")") else value
-    text = re.sub(r"Rs\.?", "", text)
+    text = re.sub(r"Rs\.?", "", text).replace("./.", "-")  # the German bookkeeper's minus
     if text.count("(") != text.count(")"):  # the bracket belongs to a remark
         text = text.replace("(", "").replace(")", "")
     try:

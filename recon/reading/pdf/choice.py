@@ -15,7 +15,7 @@ from recon.reading.pdf.proposals import proposals
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.shipments import Division, divide, doubts_about_division, late_linehauls, torn_blocks
 from recon.reading.pdf.spans import distinct_cuts, sequences
-from recon.reading.pdf.sums import doubts_about_prices, doubts_about_sums
+from recon.reading.pdf.sums import doubts_about_hidden_sums, doubts_about_prices, doubts_about_sums
 from recon.reading.pdf.totals import doubts_about_totals, printed_total, total_reached
 from recon.reading.vocabulary import Role, names_a_charge
 
@@ -181,6 +181,7 @@ def _doubts(division: Division, charges: list[Entry]) -> tuple[str, ...]:
         yield from doubts_about_division(division)
         yield from doubts_about_charges(division, charges)
         yield from doubts_about_sums(division, charges)
+        yield from doubts_about_hidden_sums(division)
         yield from doubts_about_prices(charges)
 
     return tuple(islice(each(), _MOST_DOUBTS))

@@ -21,6 +21,7 @@ _REFERENCE = re.compile(
     r"(?<![\w.,/-])(?:\d{4}(?: \d{2,4}){2,}|(?=(?:[A-Z/-]*\d){6})[A-Z\d][A-Z\d/-]+)(?![\w/-]|[.,]\d)"
 )
 _OF_A_REFERENCE = frozenset({"tracking", "shipment", "bol", "order", "reference", "number"})
+_ENDS_A_SENTENCE = re.compile(r"[a-z]{3,}\.")
 _SENTENCE = 9  # words
 
 
@@ -115,6 +116,8 @@ def is_in_prose(row: Row, cell: Cell) -> bool:
             return True
     if not (before and cell.joined):
         return False
+    if len(before.words) > 3 and after and after[0].joined and _ENDS_A_SENTENCE.fullmatch(after[0].text):
+        return not kind_of(before.text)
     return len(before.words) >= _SENTENCE or (cell.text[-1] in ".,;" and not kind_of(before.text))
 
 

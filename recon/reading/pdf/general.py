@@ -14,7 +14,7 @@ from recon.reading.pdf.fields import fields_of
 from recon.reading.pdf.header import currency_of, dates_of, title_of
 from recon.reading.pdf.issuer import issuer_of
 from recon.reading.pdf.marks import families_of
-from recon.reading.pdf.numbering import number_of, original_number
+from recon.reading.pdf.numbering import number_of, original_number, tell_freight_bills
 from recon.reading.pdf.parts import parts_of
 from recon.reading.pdf.rows import Row
 from recon.reading.pdf.tables import find_tables
@@ -30,6 +30,7 @@ def read_pages(pages: list[Page], hints: Hints, read_by: str) -> tuple[Invoice, 
 def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
     find_tables(rows)
     fields = fields_of(rows)
+    tell_freight_bills(fields)
     number = number_of(fields, rows)
     families = families_of(fields, rows, number.value, hints.references)
     lines = read_lines(rows, families)
@@ -45,7 +46,8 @@ def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
     totals = [
         entry.cell for entry in lines.division.entries if entry.role not in CHARGES and entry.amount == lines.total
     ]
-    currency, guessed = currency_of(rows, [*totals, *(entry.cell for entry in lines.charges[:20])])
+    dues = [entry.cell for entry in lines.division.entries if entry.role is Role.DUE]
+    currency, guessed = currency_of(rows, [*totals, *(entry.cell for entry in lines.charges[:20]), *dues])
     carrier, clues = issuer_of(rows, hints.carrier_names)
     invoice_date, due_date = dates_of(fields, number.field, rows)
     invoice = Invoice(

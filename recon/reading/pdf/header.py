@@ -15,8 +15,11 @@ from recon.text.numbers import CURRENCY_CODES, currency_in
 _US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b")
 _CODE = re.compile(r"[A-Z€£₹](?:(?<![^\W\d].)(?:[A-Z]{2}|uros?)\b|(?<=[€£₹]))")
 _ALSO_WORDS = frozenset({"TRY", "PEN", "MAD", "RON", "COP", "PHP", "RUB", "SAR", "ARS", "ILS"})
+# A country's taxes and registers hint at whose dollar it is. "PST" is also a time zone.
+_OTHER_DOLLARS = {"CAD": ("HST", "GST/HST", "QST", "TVQ", "TPS"), "AUD": ("ABN", "ABN:"), "MXN": ("RFC:", "CFDI")}
 _TERMS_OF_PAYMENT = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)  # days
 _PARTS_OF_A_TITLE = re.compile(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*")
+_OTHER_PAPERS = frozenset({"related", "replaces", "order", "shipment", "supporting", "tracking"})
 _TITLE_ROWS = 30
 
 
@@ -40,6 +43,8 @@ def dates_of(fields: list[Field], number: Field | None, rows: list[Row]) -> tupl
 
 def _rank(field: Field, number: Field | None) -> int | None:
     says = field.says
+    if says in ({"date", "paid"}, {"date", "order"}) and not field.row.amounts:
+        return 8  # a receipt may have no other date
     if says & {"due", "other_number", "order", "related", "previous", "replaces", "shipment", "paid"}:
         return None
     if says & {"date", "issued"} and says & (NAMES_THE_INVOICE | {"issued"}):
@@ -47,10 +52,15 @@ def _rank(field: Field, number: Field | None) -> int | None:
     if number and (field.cell is number.cell or (field.row is number.row and says <= {"date"} and not field.in_column)):
         return 1
     if says == {"date"} or (says and says <= NAMES_THE_INVOICE | {"number"}):
-        return 5 if field.in_column and field.row.amounts else 2
+        before = field.cell.text.partition(field.value)[0]
+        dates_another = any(map(str.isdigit, before)) and meanings_of(before) & _OTHER_PAPERS  # "order 17 dated"
+        return 6 if dates_another or (field.in_column and field.row.amounts) else 2
     if field.row.amounts or field.row.page.number > (number or field).row.page.number:
         return None
-    return 4 if not field.label else 6
+    in_the_block = number and abs(field.row.index - number.row.index) < 4 and abs(field.left - number.left) < 2
+    if not field.label or in_the_block:
+        return 4
+    return 5 if len(field.row.cells) == 1 and field.alone and not field.beside else 7
 
 
 def _date(field: Field | None, order: DateOrder | None) -> date | None:
@@ -94,6 +104,9 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
         return code, unstated and len({code for _, code in named}) > 1
     if any(cell.text.startswith("Rs") for cell in amounts):
         return "INR", True
+    if signed == ("USD", True):
+        words = {word for row in (*rows[:30], *rows[-30:]) for word in row.text.split()}
+        return next((code for code, signs in _OTHER_DOLLARS.items() if not words.isdisjoint(signs)), "USD"), True
     return signed or (None, False)
 
 

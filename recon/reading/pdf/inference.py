@@ -24,7 +24,8 @@ def infer_kinds(entries: list[Entry], span: list[int]) -> None:
     if not places or (entries[places[0]].kind == LINEHAUL and all(entries[at].kind for at in places)):
         return
     # A summary may stand between a freight bill's reference and its lines.
-    totals = [at for at in span if entries[at].role in (*OF_THE_ACCOUNT, Role.TOTAL) and at < places[-1]]
+    last = next((at for at in reversed(places) if entries[at].kind), places[-1])
+    totals = [at for at in span if entries[at].role in (*OF_THE_ACCOUNT, Role.TOTAL) and at < last]
     if totals and any(entries[at].row.columns for at in places if at > totals[-1]):
         places = [at for at in places if at > totals[-1]]
     charges = [entries[at] for at in places]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recon.domain.references import canonical
 from recon.reading.pdf.fields import Field
 from recon.reading.pdf.rows import Cell, Row
-from recon.reading.vocabulary import UNKNOWN
+from recon.reading.vocabulary import UNKNOWN, names_a_freight_bill
 
 NAMES_THE_INVOICE = frozenset({"invoice", "document", "credit_note"})
 
@@ -23,10 +23,25 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
     "new",
 }
 _OF_OTHER_THINGS = frozenset(
-    {"other_number", "order", "tracking", "shipment", "bol", "tax", "related", "replaces", "weight", "quantity", "page"}
+    {
+        "other_number",
+        "order",
+        "tracking",
+        "shipment",
+        "bol",
+        "tax",
+        "related",
+        "replaces",
+        "weight",
+        "quantity",
+        "page",
+        "recipient",
+    }
 )
 _NOT_THE_ORIGINAL = frozenset({"previous", "outstanding", "due", "other_number", "page", "tracking", "shipment"})
 _TITLE_ROWS = 6
+_BLOCK_ROWS = 4
+_PREFIX = re.compile(r"^[A-Z]{1,4} ")
 _NOT_A_NUMBER = re.compile(
     r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}-\d{4}|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?"
 )
@@ -40,6 +55,32 @@ class Number:
     @property
     def value(self) -> str | None:
         return self.field.value if self.field else None
+
+
+def tell_freight_bills(fields: list[Field]) -> None:
+    """Relabels the freight bills as shipments where there are several, or the invoice has another number."""
+    bills = [
+        field for field in fields if "invoice" in field.says and not field.is_date and names_a_freight_bill(field.label)
+    ]
+    if not (bills := [bill for bill in bills if _rank(bill) is not None]):
+        return
+    numbers = {canonical(bill.value) for bill in bills}
+    has_own_number = any(
+        field.says == {"invoice", "number"}
+        or (field.row.index < bills[0].row.index and _may_be_own_number(field, fields))
+        for field in fields
+        if field.says and UNKNOWN not in field.says and not field.is_date and canonical(field.value) not in numbers
+    )
+    if has_own_number or len(numbers) > 1:
+        heads_them = not has_own_number and bills[0].beside and _stands_with_the_dates(bills[0], fields)
+        for bill in bills:
+            if not (heads_them and bill.value == bills[0].value):
+                bill.says = bill.says - {"invoice"} | {"tracking"}
+
+
+def _may_be_own_number(field: Field, fields: list[Field]) -> bool:
+    is_bare = field.says in ({"number"}, {"reference", "number"})
+    return _rank(field) is not None or (is_bare and _stands_with_the_dates(field, fields))
 
 
 def labelled_number(fields: list[Field]) -> Number:
@@ -58,10 +99,15 @@ def labelled_number(fields: list[Field]) -> Number:
     if not found:
         return Number()
     apart = [field for field in found if not field.row.amounts or field.row.page.from_ocr] or found
-    other = next((field for field in apart if canonical(field.value) != canonical(apart[0].value)), None)
+    other = next((field for field in apart if not are_one(field.value, apart[0].value)), None)
     if other:
         return Number(apart[0], f"The invoice's number is printed both as {apart[0].value} and as {other.value}.")
     return Number(apart[0])
+
+
+def are_one(number: str, other: str) -> bool:
+    """Letters set apart before a number, as in "RE 2026-17", may have been taken for part of its label."""
+    return canonical(number) == canonical(other) or _PREFIX.sub("", number) == other or _PREFIX.sub("", other) == number
 
 
 def _rank(field: Field) -> float | None:
@@ -91,6 +137,21 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
     """By its label; else a bare "No." by the title, the one number repeated on each page, or a freight bill's PRO."""
     if (labelled := labelled_number(fields)).field:
         return labelled
+    guess = _unlabelled_number(fields, rows)
+    if guess.field and not guess.doubt and (label := _label_without_number(rows, guess.field)):
+        return Number(guess.field, f"No number was found for {label.text!r}, so {guess.value} may be another.")
+    return guess
+
+
+def _label_without_number(rows: list[Row], guess: Field) -> Cell | None:
+    """A label of the invoice's number whose value could not be read. One on a payment slip may be a blank."""
+    head = (cell for row in rows[: guess.row.index + _BLOCK_ROWS] for cell in row.cells if cell is not guess.cell)
+    return next(
+        (cell for cell in head if cell.says == {"invoice", "number"} and not names_a_freight_bill(cell.text)), None
+    )
+
+
+def _unlabelled_number(fields: list[Field], rows: list[Row]) -> Number:
     first_amount = next((row.index for row in rows if row.amounts), len(rows))
     head = [field for field in fields if field.row.page is rows[0].page and field.row.index <= first_amount]
     unclaimed = list({field.value: field for field in reversed(head) if _is_unclaimed(field)}.values())[::-1]
@@ -98,6 +159,12 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
     bare = [field for field in head if field.says == {"number"} and not field.is_date and not field.row.amounts]
     if len(bare) == 1 and (len(unclaimed) < 2 or any(0 <= bare[0].row.index - title <= 3 for title in titles)):
         return Number(bare[0])
+    beside_dates = [field for field in unclaimed if _stands_with_the_dates(field, head)]
+    if titles and len(beside_dates) == 1:
+        sole = beside_dates[0]
+        has_account = any("other_number" in field.says and _are_neighbours(field, sole) for field in head)
+        if sole.says == {"number"} or (has_account and sole.says == {"reference", "number"}):
+            return Number(sole)
     counts = Counter(field.value for field in fields)
     pages = {row.page.number for row in rows}
     repeated = [field for field in unclaimed if counts[field.value] >= max(len(pages), 2)]
@@ -117,11 +184,23 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
     if pro in head:
         return Number(pro)
     others = [field for field in head if field.says & {"shipment", "order"} and "other_number" not in field.says]
+    others = [field for field in others if not field.is_date]
     return (
         Number(others[0], f"No label says that {others[0].value} is the invoice's number.")
         if len(others) == 1
         else Number()
     )
+
+
+def _stands_with_the_dates(number: Field, head: list[Field]) -> bool:
+    """Whether it is in the block of labels that holds the invoice's own date or its due date."""
+    dates = (field for field in head if field.is_date and field.says & {"invoice", "issued", "due"})
+    return any(_are_neighbours(number, date) for date in dates)
+
+
+def _are_neighbours(one: Field, other: Field) -> bool:
+    in_line = abs(one.left - other.left) < 2 or abs(one.cell.right - other.cell.right) < 2
+    return one.row is other.row or (in_line and abs(one.row.index - other.row.index) < _BLOCK_ROWS)
 
 
 def _is_title(cell: Cell) -> bool:

@@ -3,9 +3,8 @@
 from statistics import median
 
 from recon.domain.page import Page
-from recon.domain.references import canonical
 from recon.reading.pdf.fields import fields_of
-from recon.reading.pdf.numbering import NAMES_THE_INVOICE, labelled_number
+from recon.reading.pdf.numbering import NAMES_THE_INVOICE, are_one, labelled_number, tell_freight_bills
 from recon.reading.pdf.rows import Row, numbered, rows_of
 from recon.reading.vocabulary import UNKNOWN, meanings_of
 
@@ -23,7 +22,7 @@ def parts_of(pages: list[Page]) -> list[list[Row]]:
     seen: set[tuple[str, ...]] = set()
     for rows in [rows for rows in sheets if not _is_supporting(rows)] or sheets:
         number = _heading_number(rows)
-        if not parts or (number and current and number != current):
+        if not parts or (number and current and not are_one(number, current)):
             parts.append([])
             seen = set()
         current = number or current
@@ -37,12 +36,13 @@ def parts_of(pages: list[Page]) -> list[list[Row]]:
 def _heading_number(rows: list[Row]) -> str | None:
     """The invoice number at the top of a page. One on a line with an amount may be an older invoice's."""
     head = fields_of(rows[:_HEAD_ROWS])
+    tell_freight_bills(head)
     first_amount = next((row.index for row in rows if row.amounts), len(rows))
     found = labelled_number([field for field in head if not field.row.amounts or field.row.index == first_amount]).field
     if not found or (UNKNOWN in found.says and len(found.label.split()) > 1 and found.row.index > _TITLE_ROWS):
         return None
     is_a_line = found.row.amounts and ("number" not in found.says and found.row.index > _TITLE_ROWS)
-    return None if is_a_line else canonical(found.value)
+    return None if is_a_line else found.value
 
 
 def _is_supporting(rows: list[Row]) -> bool:

@@ -56,6 +56,15 @@ def _mark_account_lines(entries: list[Entry]) -> None:
             and "account_fee" not in entry.wording.says
         ):
             entry.role = Role.BALANCE
+    for total, entry, due in zip(entries, entries[1:], entries[2:], strict=False):
+        if (
+            due.role is Role.DUE
+            and not due.amount
+            and total.role in _TOTALS
+            and abs(entry.amount) == total.amount
+            and _may_be_sum(entry)
+        ):
+            entry.role = Role.PAYMENT  # by a card, which has any name
     for entry, after in pairwise(entries):
         if (
             after.role is Role.PAYMENT
@@ -107,6 +116,22 @@ def _with_and_without_sums(entries: list[Entry]) -> Iterator[list[Entry]]:
     for forward in (False, True):
         yield _with_total_found(_with_sums_found(entries, forward))
     yield _with_total_found(entries)
+    yield _with_last_as_total(entries)
+
+
+def _with_last_as_total(entries: list[Entry]) -> list[Entry]:
+    """ "Total prepaid", "total freight" and "invoice value" are the total if they end the invoice and are its sum."""
+    last = entries[-1] if entries else None
+    if not last or last.role in _TOTALS or not (says := meanings_of(last.description)) & {"total", "invoice"}:
+        return entries
+    if says & {"previous", "carried", "page", "shipment", "tracking", "excluding"} or last.kind not in (None, LINEHAUL):
+        return entries
+    same = {entry for entry in entries if (entry.description, entry.amount) == (last.description, last.amount)}
+    marked = [replace(entry, role=Role.TOTAL, kind=None) if entry in same else entry for entry in entries]
+    for proposal in (marked, _with_sums_found(marked, forward=False)):
+        if add(entry.amount for entry in proposal if entry.role in CHARGES) == last.amount:
+            return proposal
+    return entries
 
 
 def _may_be_sum(entry: Entry) -> bool:

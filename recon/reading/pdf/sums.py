@@ -62,6 +62,15 @@ def doubts_about_sums(division: Division, charges: list[Entry]) -> Iterator[str]
             yield f"{label} {entry.amount} on page {entry.row.page.number} is not the sum of its charges."
 
 
+def doubts_about_hidden_sums(division: Division) -> Iterator[str]:
+    """An unknown charge that is just the sum of its shipment's others would bill them twice."""
+    for shipment in division.shipments:
+        if len(shipment.charges) < 3 or (last := shipment.charges[-1]).kind:
+            continue
+        if last.amount and last.amount == add(charge.amount for charge in shipment.charges[:-1]):
+            yield f"{last.description} {last.amount} may be the sum of shipment {shipment.mark.value}, not a charge."
+
+
 def _sums_in_the_detail(division: Division, charges: list[Entry]) -> Iterator[tuple[Entry, int]]:
     """Each with the number of charges before it. Sums outside the detail say nothing of references."""
     billed = set(charges)

@@ -7,11 +7,14 @@ from recon.domain.invoice import TAX
 from recon.domain.page import Word
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import UNKNOWN, Role, kind_of, names_a_charge, role_of
+from recon.text.numbers import CURRENCY_CODES
 
 OF_MONEY = frozenset({"amount", "total", "subtotal", "grand", "net", "gross", "price", "billed", "due", "balance"})
 
 _DATA = re.compile(r"^[^%]*\d{4}|\d[./-]\d+[./-]\d|^[\d\s.,]+(?:lbs?|kg)$")
 _AGE = re.compile(r"(?<![\d.,/-])(?:\d\d? ?(?:-|–|to|à|a) ?(?:[369]0|120)|(?:[369][01]|12[01]) ?\+)(?![\d.,/-])")
+_CURRENCIES = CURRENCY_CODES | {"$", "€", "£"}
+_STARTS_WITH_A_FIGURE = re.compile(r"\d(?!st|nd|rd|\. ?[^\W\d]|[eèa]\b|.*%)", re.IGNORECASE)  # but not "2nd delivery"
 _MOST_LINES = 4
 _LINE_SPACING = 1.5
 _WIDEST_SPACING = 2.1
@@ -68,7 +71,7 @@ def _may_head(row: Row) -> bool:
     with_digits = [cell.text for cell in row.cells if cell.has_digit]
     if any(map(_DATA.search, with_digits)):
         return False
-    return 3 * sum(text[0].isdigit() and "%" not in text for text in with_digits) < len(row.cells)
+    return 3 * len(list(filter(_STARTS_WITH_A_FIGURE.match, with_digits))) < len(row.cells)
 
 
 def _band(rows: list[Row], seed: Row, free_from: int) -> list[Row]:
@@ -134,7 +137,7 @@ def _is_heading(columns: tuple[Cell, ...]) -> bool:
     known = money = 0
     for column in columns:
         says = column.says
-        charge = len(column.words) < 5 and names_a_charge(column.text)
+        charge = len(column.words) < 5 and (names_a_charge(column.text) or column.text.strip("()") in _CURRENCIES)
         known += charge or bool(says and UNKNOWN not in says)
         money += charge or bool(says & OF_MONEY and len(column.words) < 5)
     if any(column.text.endswith(":") for column in columns[:-1]) and known < len(columns):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from recon.reading.pdf.amounts import UNIT
-from recon.reading.vocabulary import meanings_of
+from recon.reading.vocabulary import UNKNOWN, meanings_of
 from recon.text.dates import find_dates
 
 _MAY_HOLD_DATE = re.compile(
@@ -15,9 +15,13 @@ _MAY_HOLD_DATE = re.compile(
 # "No.123", "PRO#123", "n°123", "Customer:2" and, from OCR, "LoadL123".
 _LABEL_END = re.compile(r"(?<=[:#°º])(?=\w)|(?<=[^\W\d]{2}\.)(?=[A-Z\d])|(?<=[a-z]{3})(?=[A-Z]*-?\d{4})")
 _QUANTITY = re.compile(
-    r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/\w+)|\d{1,3}(?:,\d{3})+|[\d.,]+[.,]\d\d|\d+[.,]\d{1,4}", re.IGNORECASE
+    r"[\d.,]+(?:%|lbs?|kgs?|km|mi|/[^\W\d]+[23]?)|\d+[.,]\d+/\w+|\d\d?/\d\d?"
+    r"|\d{1,3}(?:,\d{3})+|[\d.,]+[.,]\d\d|\d+[.,]\d{1,4}",
+    re.IGNORECASE,
 )
 _ONE_NUMBER = re.compile(r"\d+|(?:[A-Z]{1,2}-?|\d\d-)\d{6,}")
+_DOTTED = re.compile(r"\d+\.\d{3,}")  # a number such as 26.0345 only if its label says so
+_OF_A_NUMBER = ({"invoice"}, {"invoice", "number"}, {"number"})
 PREFIX = re.compile(r"[A-Z]{1,4}")
 _DIGIT = re.compile(r"\d")
 _PUNCTUATION = ".,;:()[]*\"'"
@@ -52,21 +56,30 @@ def _numbers(text: str) -> Iterator[tuple[str, str]]:
             label.append(word)
             index += 1
             continue
-        if _is_quantity(words, index):
+        if _is_quantity(words, index) and not (
+            _DOTTED.fullmatch(word) and meanings_of(" ".join(label[-2:])) in _OF_A_NUMBER
+        ):
             label = []
             index += 2 if index + 1 < len(words) and UNIT.fullmatch(words[index + 1]) else 1
             continue
         end = _end_of_groups(words, index)
-        if (
-            len(label) > 1
-            and PREFIX.fullmatch(label[-1])
-            and (label[-2].endswith((":", "#")) or meanings_of(label[-2]) == {"number"})
-        ):
+        if _ends_in_a_prefix(label):
             index -= 1
             label.pop()
         yield " ".join(label), " ".join(words[index:end]).strip(_PUNCTUATION)
         label, index = [], end
     yield " ".join(label), ""
+
+
+def _ends_in_a_prefix(label: list[str]) -> bool:
+    """In "Invoice no. RE 2026-17", the letters are part of the number."""
+    if len(label) < 2 or not PREFIX.fullmatch(label[-1]):
+        return False
+    says, last = meanings_of(label[-2]), meanings_of(label[-1])
+    if label[-2].endswith((":", "#")) or says == {"number"}:
+        return True
+    is_a_label = "number" in says or (says == {"invoice"} and not label[-2].isupper())
+    return is_a_label and len(label[-1]) > 1 and last <= {UNKNOWN, "invoice"}
 
 
 def _is_quantity(words: list[str], index: int) -> bool:

@@ -21,6 +21,8 @@ def join_wrapped(entries: list[Entry], rows: list[Row]) -> None:
     for entry in entries:
         if entry.role in CHARGES and (entry.wording or not entry.description):
             above, below = _lines(entry, rows, -1, taken)[::-1], _lines(entry, rows, 1, taken)
+            while len(above) > 1 and above[0].has_digit and not names_a_charge(above[0].text):
+                del above[0]  # the shipment's weight or date
             if above or below:
                 around.append((entry, above, below))
     hanging = sum(_sense(entry, [], below) for entry, _, below in around if entry.wording)
@@ -30,6 +32,8 @@ def join_wrapped(entries: list[Entry], rows: list[Row]) -> None:
             _describe(entry, *_nearest(entry, above, below))
         elif above and below and kind_of(entry.description) is None and _only_both_make_sense(entry, above, below):
             _describe(entry, above[-1:], below[:1])
+        elif abs(standing - hanging) < 1 and _either_makes_sense(entry, above, below):
+            continue  # its kind stays unknown, since a guess could be the neighbour's
         elif standing > hanging:
             _describe(entry, above, [])
         else:
@@ -98,6 +102,11 @@ def _sense(entry: Entry, above: list[Cell], below: list[Cell]) -> float:
 def _only_both_make_sense(entry: Entry, above: list[Cell], below: list[Cell]) -> bool:
     one_sided = kind_of(_joined(entry, above, [])) or kind_of(_joined(entry, [], below))
     return not one_sided and kind_of(_joined(entry, above[-1:], below[:1])) is not None
+
+
+def _either_makes_sense(entry: Entry, above: list[Cell], below: list[Cell]) -> bool:
+    kinds = {kind_of(_joined(entry, above, [])), kind_of(_joined(entry, [], below))}
+    return not entry.kind and len(kinds - {None}) == 2
 
 
 def _describe(entry: Entry, above: list[Cell], below: list[Cell]) -> None:

@@ -29,8 +29,8 @@ def names_a_charge(description: str) -> bool:
 def _kind_of(description: str) -> str | None:
     words = tokens(description)
     stated = _before(words, "source")
-    if stated != words and (kind := _kind_of(" ".join(stated))):
-        return kind  # "freight as agreed by appointment" is freight
+    if stated != words and ((kind := _kind_of(" ".join(stated))) or not _all_known(stated)):
+        return kind  # "freight as agreed by appointment" is freight, and nothing else so agreed is an appointment
     meanings = _meanings(description)
     kinds = meanings.intersection(BUILT_IN_KINDS)
     if "other" in meanings:

@@ -46,7 +46,13 @@ def role_of(label: str) -> Role:
 
 @lru_cache(maxsize=16384)
 def _meanings_of(label: str) -> Meanings:
-    return _terms().spell(tokens(label)) - {"filler"}
+    return _terms().spell(tokens(label)) - {"filler", "freight_bill"}
+
+
+@lru_cache(maxsize=1024)
+def names_a_freight_bill(label: str) -> bool:
+    """That is the invoice if it stands alone, and a shipment on an invoice that has a number of its own."""
+    return "freight_bill" in _terms().spell(tokens(label[:_LONGEST]))
 
 
 @lru_cache(maxsize=8192)
@@ -106,11 +112,19 @@ def _of_a_sum(says: Meanings) -> Role:
         )
     whole = says & {"invoice", "credit_note", "grand", "gross", "new"}
     is_amount = says & {"amount", "billed", "price"}
+    if not known and not is_amount and says & _SUMS == {"grand"}:
+        return Role.CHARGE  # "general merchandise", "final mile"
+    if says == {"new", "invoice"}:
+        return Role.INVOICE_TOTAL
     if known and is_amount and "shipment" in says:
         return Role.CHARGE_OR_SUM
     if known and is_amount and "credits" in says:
         return Role.TOTAL
-    if not (says & _SUMS or (known and is_amount and (whole or says & {"net", "excluding"})) or says == {"net"}):
+    if not (
+        says & _SUMS
+        or (known and is_amount and (whole or says & {"net", "excluding"}))
+        or says - {"shipment", "tracking"} == {"net"}
+    ):
         return Role.CHARGE
     if says & _OF_A_PART or says & {"net", "excluding"}:
         return Role.CHARGE_OR_SUM if "sundry" in says else Role.SUBTOTAL
