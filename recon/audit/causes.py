@@ -1,5 +1,6 @@
 """Why a charge is too high, where the invoice shows it. A cause explains a finding and never decides one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -10,10 +11,11 @@ from recon.audit.fuel import index_day, value_at
 from recon.audit.owed import Owed
 from recon.audit.price import Price, figure, rate_figure
 from recon.domain.contract import Contract
-from recon.domain.invoice import DISCOUNT, FUEL, LINEHAUL
+from recon.domain.invoice import DISCOUNT, FUEL, LINEHAUL, Charge
 from recon.domain.money import CENT, ZERO, add, pretty
 from recon.domain.tariff import label
 
+_CLASS = re.compile(r"\bclass:? (\d{2,3}(?:\.5)?)\b", re.IGNORECASE)
 _NEARBY = timedelta(weeks=8)  # in which a fuel price is likely to have been taken by mistake
 
 
@@ -38,7 +40,7 @@ def _of_linehaul(lines: Sequence[Line], price: Price, unit: str) -> Iterator[str
     heavier = price.weight is not None and weight > price.weight
     if heavier and price.weight:
         yield f"the invoice's weight is {figure(weight)} {unit}, and the records give {figure(price.weight)} {unit}"
-    classes = {label(charge.freight_class) for charge in freight} - {"", price.freight_class}
+    classes = {_class_billed(charge) for charge in freight} - {"", price.freight_class}
     if price.freight_class and classes:
         yield f"the invoice's class is {', '.join(sorted(classes))}, and class {price.freight_class} applies"
     elif price.rate and not heavier and len(freight) == 1 and (rate := freight[0].rate) and rate > price.rate:
@@ -52,6 +54,11 @@ def _of_linehaul(lines: Sequence[Line], price: Price, unit: str) -> Iterator[str
             yield f"the invoice's discount is {figure(percent)}%, not {figure(agreed)}%"
         elif not given and abs(gross * (1 - agreed / 100) - price.amount) <= CENT:
             yield f"the {figure(agreed)}% discount was not given"
+
+
+def _class_billed(charge: Charge) -> str:
+    in_words = _CLASS.search(charge.description)
+    return label(charge.freight_class or (in_words[1] if in_words else None))
 
 
 def _of_fuel(claim: Claim, lines: Sequence[Line], price: Price, owed: Owed, contract: Contract) -> Iterator[str]:

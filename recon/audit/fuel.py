@@ -57,6 +57,9 @@ def _value_on(shipment: Shipment, terms: Fuel) -> tuple[Decimal, str] | Doubt:
     if latest is None or (day - latest[0]).days > terms.max_age_days:
         last = f"the last is of {latest[0]}, over {terms.max_age_days} days before" if latest else "all are after"
         return Doubt(Reason.NO_RATE, f"{terms.index.file} has no fresh fuel price", f"{last} {day}")
+    for blank in terms.index.blank_days:
+        if latest[0] < blank <= day:
+            return Doubt(Reason.NO_RATE, f"{terms.index.file} lists a day without its fuel price", str(blank))
     value = value_at(latest[1], terms)
     if value is None:
         detail = f"{latest[1]} on {latest[0]} is below every from_price"

@@ -29,6 +29,7 @@ class Linehaul:
 class FuelIndex:
     file: str
     prices: Steps[date]
+    blank_days: tuple[date, ...] = ()  # listed without a price: the one before no longer holds
 
     @property
     def latest(self) -> date:

@@ -15,7 +15,7 @@ from recon.alerts import watch
 from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.polling import IDLE_POLL_SECONDS, POLL_SECONDS, poll
 from recon.disputes.sender import Sender
-from recon.domain.problems import Problem, ReconError
+from recon.domain.problems import Problem, ReconError, Refused
 from recon.domain.reading import Hints
 from recon.domain.stop import Stop, StopReason
 from recon.reading.pool import ReaderPool
@@ -228,6 +228,10 @@ def _on_record(store: Store, kind: str, only: str | None, options: Options, resu
         db.add(run)
     try:
         yield
+    except Refused:  # a mistyped command is no night that failed
+        with store.writing() as db:
+            db.delete(run)
+        raise
     except Exception as error:
         run.error = str(error) if isinstance(error, ReconError) else f"{type(error).__name__}: {error}"
         run.ended_at = now()

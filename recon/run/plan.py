@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from recon.domain.problems import ReconError
+from recon.domain.problems import Refused
 from recon.inbox import Entry, Inbox, Listing, folders_untouched, loose_by_batch
 from recon.store import Session, batches, files
 from recon.store.tables import BatchRow, now
@@ -27,7 +27,7 @@ def plan(db: Session, workspace: Workspace, tonight: str, only: str | None) -> l
     names = sorted({*folders, *loose, *(batch.id for batch in known.values() if batch.unfinished)})
     if only is not None and only not in {*names, *known}:
         there = f"The latest are {', '.join(names[-5:])}." if names else "It is empty."
-        raise ReconError(f"data/inbox/ has no batch named {only}. {there}")
+        raise Refused(f"data/inbox/ has no batch named {only}. {there}")
 
     walks = []
     for name in names if only is None else [only]:

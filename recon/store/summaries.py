@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
@@ -17,6 +17,21 @@ _OF_AN_INVOICE = (
     "reason", "detail", "disputed_amount", "findings", "read_by", "resolution", "question", "replaced_by",
 )  # fmt: skip
 _OF_A_DISPUTE = ("key", "state", "reference", "amount", "channel", "problem", "recovered")
+_REPLACEMENT = aliased(InvoiceRow)
+_LINES: Any = (
+    select(
+        *(getattr(InvoiceRow, name) for name in _OF_AN_INVOICE),
+        col(FileRow.name).label("file"),
+        col(_REPLACEMENT.key).label("replacement"),
+        *(getattr(DisputeRow, name).label(f"dispute_{name}") for name in _OF_A_DISPUTE),
+    )
+    .select_from(InvoiceRow)
+    .join(FileRow, col(FileRow.id) == InvoiceRow.file_id)
+    .outerjoin(_REPLACEMENT, col(_REPLACEMENT.id) == InvoiceRow.replaced_by)
+    .outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == _ID, HOLDS_ITS_KEY))
+    .where(col(InvoiceRow.batch_id) == bindparam("batch_id"))
+    .order_by(col(FileRow.name), col(FileRow.id), col(InvoiceRow.position), col(InvoiceRow.part))
+)
 
 
 def by_outcome(db: Session, batch_id: str) -> Sequence[Any]:
@@ -47,22 +62,7 @@ def by_dispute_state(db: Session, batch_id: str) -> Sequence[Any]:
 
 def lines(db: Session, batch_id: str) -> Iterator[Any]:
     """Each invoice's columns, with its file's name and its dispute, in the order of the batch."""
-    replacement = aliased(InvoiceRow)
-    query: Any = (
-        select(
-            *(getattr(InvoiceRow, name) for name in _OF_AN_INVOICE),
-            col(FileRow.name).label("file"),
-            col(replacement.key).label("replacement"),
-            *(getattr(DisputeRow, name).label(f"dispute_{name}") for name in _OF_A_DISPUTE),
-        )
-        .select_from(InvoiceRow)
-        .join(FileRow, col(FileRow.id) == InvoiceRow.file_id)
-        .outerjoin(replacement, col(replacement.id) == InvoiceRow.replaced_by)
-        .outerjoin(DisputeRow, and_(col(DisputeRow.invoice_pk) == _ID, HOLDS_ITS_KEY))
-        .where(col(InvoiceRow.batch_id) == batch_id)
-        .order_by(col(FileRow.name), col(FileRow.id), col(InvoiceRow.position), col(InvoiceRow.part))
-    )  # fmt: skip
-    return iter(db.connection().execute(query, execution_options={"yield_per": 500}))
+    return iter(db.connection().execute(_LINES, {"batch_id": batch_id}, execution_options={"yield_per": 500}))
 
 
 def sums(db: Session, batch_id: str) -> Iterator[Any]:

@@ -41,6 +41,7 @@ def test_a_wrong_weight_is_named_with_the_arithmetic_and_carries_into_the_fuel(d
     ("charges", "cause"),
     [
         ([charge("linehaul", 240, freight_class="100")], "The invoice's class is 100, and class 70 applies."),
+        ([charge("Pumps, class 100", 240, kind="linehaul")], "The invoice's class is 100, and class 70 applies."),
         ([charge("linehaul", 135, rate=Decimal(45))], "The invoice's rate is 45.00, and the contract's is 40.00."),
         ([charge("linehaul", 240), charge("discount", -108)], "The invoice's discount is 45%, not 50%."),
         ([charge("linehaul", 240)], "The 50% discount was not given."),

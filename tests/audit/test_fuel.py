@@ -29,6 +29,12 @@ def test_a_price_older_than_max_age_days_prices_nothing():
     assert fuel(BY_TABLE + "max_age_days = 31", ship_date="2026-10-27") == "22.00"
 
 
+def test_a_week_listed_without_its_price_does_not_take_the_week_befores():
+    index = {"diesel.csv": "date,price\n2026-10-05,3.60\n2026-10-12,\n2026-10-19,3.60\nSource: EIA,\n"}
+    days = ("2026-10-11", "2026-10-12", "2026-10-18", "2026-10-19")
+    assert [fuel(files=index, ship_date=day) for day in days] == ["20.00", "no_rate", "no_rate", "20.00"]
+
+
 def test_a_stale_index_does_not_hold_up_a_bill_without_fuel():
     desk = Desk(shipment(ship_date="2026-12-01", performed="liftgate"))
     assert desk.outcome(charge("liftgate", 75)) == "matched"

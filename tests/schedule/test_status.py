@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from recon.domain.problems import BadInput
+from recon.domain.problems import BadInput, Refused
 from recon.domain.stop import Stop
 from recon.schedule.nights import ScheduledNight
 from recon.schedule.status import status_of
@@ -75,3 +75,10 @@ def test_the_command_fails_after_a_failed_run_or_an_unfinished_batch_and_passes_
     shipper.run()
     well = recon(shipper, "status")
     assert (well.exit_code, ": verified" in well.stdout) == (0, True)
+
+
+def test_a_mistyped_command_is_no_failed_run(shipper):
+    shipper.run(scheduled_night=tonight(shipper))
+    with pytest.raises(Refused, match="no batch named"):
+        shipper.run("2026-13-45")
+    assert status(shipper).overdue == []

@@ -48,7 +48,8 @@ def _invoice(block: Block, columns: Columns, labels: Labels, notation: Notation)
 
     doubts = block.doubts
     number = block.number or identifier(Row(1, [labels["number"] or labels["credit_number"]]), 0, doubts)
-    if len(set(filter(None, cells_at(block.rows, [columns["currency"]])))) > 1:
+    spellings = set(filter(None, cells_at(block.rows, [columns["currency"]])))
+    if len({(currency_in(each) or (each.upper(),))[0] for each in spellings}) > 1:
         doubts.append("The invoice's rows are in several currencies.")
     signs = (*(columns.header.cell(each) for each in columns.money), *cells_at(block.rows[:1], columns.money))
     currency, guessed = currency_in(fact("currency") or " ".join((*signs, labels["total"]))) or (

@@ -95,6 +95,12 @@ class Table:
             self.note(row, f"{row.cell(position)[:40]!r} is not a date", "Write it as 2026-01-31.")
         return day
 
+    def day_if_any(self, row: Row, position: int) -> date | None:
+        try:
+            return parse_date(row.cell(position), self._order, serials=True)
+        except AmbiguousDate:
+            return self.day(row, position)
+
     def data(self) -> list[Row]:
         """The rows without one of units at the top, and without the notes that people write under a table."""
         rows = self.rows[1:] if self.rows and _is_units(self.rows[0], self.source.weight_unit) else self.rows

@@ -25,11 +25,14 @@ def read_index(source: Source) -> FuelIndex:
     table.learn_numbers([amounts])
     table.assume_decimals(amounts)
     prices: dict[date, Decimal] = {}
+    blank: set[date] = set()
     for row in table.data():
-        if row.cell(amounts):  # weeks to come are often listed before their price is known
+        if row.cell(amounts):
             _enter(table, row, prices, table.day(row, days), table.number(row, amounts, "price"))
+        elif day := table.day_if_any(row, days):  # weeks to come are often listed before their price is known
+            blank.add(day)
     table.check(prices)
-    return FuelIndex(source.shown_as, Steps(prices))
+    return FuelIndex(source.shown_as, Steps(prices), tuple(sorted(blank - prices.keys())))
 
 
 def read_fuel_table(source: Source, method: FuelMethod) -> Steps[Decimal]:

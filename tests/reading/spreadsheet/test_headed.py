@@ -7,6 +7,11 @@ from tests.reading.samples import charges, one, read, table, workbook
 EXPECTED = [("PRO1", "linehaul", "1000.00"), ("PRO1", "fuel", "120.00"), ("PRO2", "linehaul", "30.00")]
 
 SAME_INVOICE = {
+    "one currency in several spellings": """
+        Carrier,Invoice number,Invoice date,Invoice total,Currency,Tracking,Description,Amount
+        Northway,1001,2026-11-02,1150.00,USD,PRO1,Linehaul,1000.00
+        Northway,1001,2026-11-02,1150.00,usd,PRO1,Fuel,120.00
+        Northway,1001,2026-11-02,1150.00,US$,PRO2,Linehaul,30.00""",
     "other headings": """
         vendor_name,InvoiceNo,Inv Date,Amount Due,PRO #,Service,Charge Type,Rate,Amount (USD)
         Northway,1001,"Nov 2, 2026","$1,150.00",PRO1,Standard,Linehaul,8.5,"$1,000.00"
