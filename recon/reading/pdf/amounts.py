@@ -29,7 +29,8 @@ _GLUED = re.compile(rf"(.*?(?:[a-zß-ÿ]{{2}}\.?|[A-Z]{{4}}|[:%=]))({_BEFORE}{{0
 _TEXT = itemgetter(0)  # of a word
 _ON = frozenset({"on", "of", "auf", "von", "aus", "sur", "de", "sobre", "s/", "over", "op", "van"})
 UNIT = re.compile(
-    r"(?:%|/.*|lbs?|kgs?|kilos?|t|cwt|mi|miles?|km|hrs?|hours?|h|std|min|m[23²³]|cbm|ldm|pcs?|stk|units?|x|per|ea|each)[.,;)]{0,2}",
+    r"(?:%|/.*|lbs?|kgs?|kilos?|t|cwt|mi|miles?|km|hrs?|hours?|h|std|min|m[23²³]|cbm|ldm|pcs?|stk|units?|x|per|ea|each"
+    r"|(?:[a-z]{3}|[€$£])/(?:kg|lb|cwt|t|km|mi|h|hr|std|stk))[.,;)]{0,2}",
     re.IGNORECASE,
 )
 

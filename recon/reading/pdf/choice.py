@@ -102,6 +102,8 @@ def _may_replace(lines: Lines, failed: Lines) -> bool:
     """When likelier references fail, fewer will do only if each has a linehaul: packages under one bill of lading."""
     if not failed.family or not (failed.family.is_plainly_labelled or failed.family.known >= 0.5):
         return True
+    if lines.family and lines.family.rank == UNLABELLED and not lines.family.known:
+        return False
     references = set(lines.references.values())
     carried = {canonical(owner.mark.value) for entry, owner in lines.division.owners.items() if entry.kind == LINEHAUL}
     most = len({mark.value for mark in failed.family.marks})

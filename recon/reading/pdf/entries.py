@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import Role, kind_of, meanings_of, names_a_charge, role_of
+from recon.text.dates import is_date
 
 CHARGES = (Role.CHARGE, Role.CHARGE_OR_SUM)
 OF_THE_ACCOUNT = (Role.INVOICE_TOTAL, Role.DUE, Role.BALANCE, Role.PAYMENT)
@@ -70,7 +71,11 @@ def is_wording(cell: Cell) -> bool:
 
 @lru_cache(maxsize=8192)
 def _is_wording(text: str) -> bool:
-    return bool(_WORD.search(text)) and not (_ONLY_A_MEASURE.fullmatch(text) and any(map(str.isdecimal, text)))
+    if not _WORD.search(text):
+        return False
+    return not (_ONLY_A_MEASURE.fullmatch(text) and any(map(str.isdecimal, text))) and not (
+        text[-4:].isdecimal() and is_date(text)
+    )
 
 
 def is_known(cell: Cell) -> bool:

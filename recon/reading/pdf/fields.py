@@ -14,6 +14,7 @@ OF_NUMBERS = frozenset({
 })  # fmt: skip
 _OF_SHIPMENTS = frozenset({"tracking", "shipment", "bol", "order", "reference"})
 OF_DATES = frozenset({"date", "due", "issued"})
+BLOCK_ROWS = 4
 
 _NOTHING: Meanings = frozenset()
 _REMARK = re.compile(r"\s?\([^)]*\)")
@@ -54,8 +55,21 @@ def fields_of(rows: list[Row]) -> list[Field]:
                     _label_from_around(field, rows, beside)
                 if field.alone and not is_date and fields and fields[-1].cell is beside:
                     _label_from_earlier(field, fields[-1])
+                elif (
+                    before in ("/", "-", "")
+                    and fields
+                    and fields[-1].cell is cell
+                    and "other_number" in fields[-1].says
+                ):
+                    field.says |= {"other_number"}  # a bank's number, then the account's
                 fields.append(field)
     return fields
+
+
+def are_neighbours(one: Field, other: Field) -> bool:
+    """Whether two stand in one block of labels, side by side or one above the other."""
+    in_line = abs(one.left - other.left) < 2 or abs(one.cell.right - other.cell.right) < 2
+    return one.row is other.row or (in_line and abs(one.row.index - other.row.index) < BLOCK_ROWS)
 
 
 def _is_title(cell: Cell) -> bool:

@@ -11,7 +11,7 @@ from recon.reading.pdf.charges import charges_of
 from recon.reading.pdf.choice import Lines, read_lines
 from recon.reading.pdf.entries import CHARGES
 from recon.reading.pdf.fields import fields_of
-from recon.reading.pdf.header import currency_of, dates_of, title_of
+from recon.reading.pdf.header import currency_of, dates_of, title_of, title_of_no_bill
 from recon.reading.pdf.issuer import issuer_of
 from recon.reading.pdf.marks import families_of
 from recon.reading.pdf.numbering import number_of, original_number, tell_freight_bills
@@ -49,7 +49,7 @@ def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
     dues = [entry.cell for entry in lines.division.entries if entry.role is Role.DUE]
     currency, guessed = currency_of(rows, [*totals, *(entry.cell for entry in lines.charges[:20]), *dues])
     carrier, clues = issuer_of(rows, hints.carrier_names)
-    invoice_date, due_date = dates_of(fields, number.field, rows)
+    invoice_date, due_date = dates_of(fields, number.field, rows, currency)
     invoice = Invoice(
         carrier=carrier,
         number=number.value,
@@ -65,6 +65,8 @@ def _invoice(rows: list[Row], hints: Hints, read_by: str) -> Invoice:
         read_by=read_by,
     )
     doubts = [*filter(None, [number.doubt]), *lines.doubts[:5], *doubts_about(invoice)]
+    if heading := title_of_no_bill(rows):
+        doubts.insert(0, f"It is headed {heading!r}, so it may not be a bill to pay.")
     if not invoice.adds_up and not doubts and any(row.page.from_ocr for row in rows) and not _is_checked_twice(lines):
         doubts.append("The charges don't add up to the total, and OCR may have misread one.")
     return replace(invoice, doubts=tuple(doubts)) if doubts else invoice

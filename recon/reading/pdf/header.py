@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from statistics import median
 
-from recon.reading.pdf.fields import Field
+from recon.reading.pdf.fields import Field, are_neighbours
 from recon.reading.pdf.numbering import NAMES_THE_INVOICE
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import UNKNOWN, Meanings, meanings_of
@@ -13,6 +14,7 @@ from recon.text.dates import AmbiguousDate, DateOrder, infer_order, parse_date
 from recon.text.numbers import CURRENCY_CODES, currency_in
 
 _US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b")
+_EUROPEAN = re.compile(r"\b(?:VAT|IBAN)\b")
 _CODE = re.compile(r"[A-Z€£₹](?:(?<![^\W\d].)(?:[A-Z]{2}|uros?)\b|(?<=[€£₹]))")
 _ALSO_WORDS = frozenset({"TRY", "PEN", "MAD", "RON", "COP", "PHP", "RUB", "SAR", "ARS", "ILS"})
 # A country's taxes and registers hint at whose dollar it is. "PST" is also a time zone.
@@ -20,24 +22,27 @@ _OTHER_DOLLARS = {"CAD": ("HST", "GST/HST", "QST", "TVQ", "TPS"), "AUD": ("ABN",
 _TERMS_OF_PAYMENT = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)  # days
 _PARTS_OF_A_TITLE = re.compile(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*")
 _OTHER_PAPERS = frozenset({"related", "replaces", "order", "shipment", "supporting", "tracking"})
+_DATELINE = re.compile(r"[^\d,:]+, (?:den |le |a )?")  # "Lyon, le"
 _TITLE_ROWS = 30
 
 
-def dates_of(fields: list[Field], number: Field | None, rows: list[Row]) -> tuple[date | None, date | None]:
+def dates_of(
+    fields: list[Field], number: Field | None, rows: list[Row], currency: str | None
+) -> tuple[date | None, date | None]:
     """The invoice's date and its due date."""
     dates = [field for field in fields if field.is_date]
     near = number.row.index if number else 0
     ranked = [
-        (rank, abs(field.row.index - near), place)
+        (rank, not (number and are_neighbours(field, number)), abs(field.row.index - near), place)
         for place, field in enumerate(dates)
         if (rank := _rank(field, number)) is not None
     ]
-    issued = dates[min(ranked)[2]] if ranked else None
+    issued = dates[min(ranked)[-1]] if ranked else None
     dues = [field for field in dates if "due" in field.says and "previous" not in field.says and field is not issued]
     due = next((field for field in dues if UNKNOWN not in field.says), dues[0] if dues else None)
     with suppress(AmbiguousDate):
         return _date(issued, None), _date(due, None)
-    order = infer_order(field.value for field in dates) or _likelier_order(issued, due, rows)
+    order = infer_order(field.value for field in dates) or _likelier_order(issued, due, rows, currency)
     return _date(issued, order), _date(due, order)
 
 
@@ -55,10 +60,11 @@ def _rank(field: Field, number: Field | None) -> int | None:
         before = field.cell.text.partition(field.value)[0]
         dates_another = any(map(str.isdigit, before)) and meanings_of(before) & _OTHER_PAPERS  # "order 17 dated"
         return 6 if dates_another or (field.in_column and field.row.amounts) else 2
+    if not field.row.amounts and _DATELINE.fullmatch(field.cell.text.partition(field.value)[0]):
+        return 3
     if field.row.amounts or field.row.page.number > (number or field).row.page.number:
         return None
-    in_the_block = number and abs(field.row.index - number.row.index) < 4 and abs(field.left - number.left) < 2
-    if not field.label or in_the_block:
+    if not field.label or (number and are_neighbours(field, number)):
         return 4
     return 5 if len(field.row.cells) == 1 and field.alone and not field.beside else 7
 
@@ -67,7 +73,7 @@ def _date(field: Field | None, order: DateOrder | None) -> date | None:
     return parse_date(field.value, order) if field else None
 
 
-def _likelier_order(issued: Field | None, due: Field | None, rows: list[Row]) -> DateOrder:
+def _likelier_order(issued: Field | None, due: Field | None, rows: list[Row], currency: str | None) -> DateOrder:
     """The order that gives usual terms of payment; failing that, the custom where the invoice comes from."""
     usual: list[DateOrder] = []
     for order in ("dmy", "mdy"):
@@ -76,7 +82,9 @@ def _likelier_order(issued: Field | None, due: Field | None, rows: list[Row]) ->
             usual.append(order)
     if len(usual) == 1:
         return usual[0]
-    return "mdy" if any("$" in row.text or _US_ADDRESS.search(row.text) for row in rows[:200]) else "dmy"
+    text = " ".join([row.text for row in rows[:200]])
+    is_american = currency in ("USD", "CAD") if "$" in text else currency == "USD" and not _EUROPEAN.search(text)
+    return "mdy" if is_american or _US_ADDRESS.search(text) else "dmy"
 
 
 def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]:
@@ -115,6 +123,21 @@ def _codes_in(text: str) -> tuple[str, ...]:
     found = _CODE.findall(text)
     named = [code for code in found if (code in CURRENCY_CODES and code not in _ALSO_WORDS) or not code.isupper()]
     return tuple([(currency_in(code) or (code,))[0] for code in named])
+
+
+def title_of_no_bill(rows: list[Row]) -> str | None:
+    """A title such as "pro forma invoice" or "quotation". It may add up, but nothing is owed on it."""
+    for row in rows[:_TITLE_ROWS]:
+        for cell in row.cells:
+            if "no_bill" in cell.says and UNKNOWN not in cell.says and not row.amounts and not row.is_heading:
+                is_large = cell.height > 1.15 * median(each.height for each in rows[:200])
+                if (
+                    is_large
+                    or "invoice" in cell.says
+                    or (row.index < 2 and not cell.has_digit and "number" not in cell.says)
+                ):
+                    return cell.text
+    return None
 
 
 def title_of(rows: list[Row], detail_begins: int) -> Meanings:

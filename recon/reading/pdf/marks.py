@@ -100,8 +100,9 @@ def _rank(field: Field, invoice_number: str | None, known: Container[str]) -> in
         return None
     if says & _NEVER and not (field.in_column and says & {"tracking", "bol"}):
         return None
-    if field.in_column and (len(value) < 5 or (len(value) < 7 and not field.alone)) and canonical(value) not in known:
-        return None  # a postcode or a count that happens to stand under the table
+    is_short = len(value) < 5 or (len(value) < 7 and not field.alone)
+    if is_short and (field.in_column or not (field.beside or field.alone)) and canonical(value) not in known:
+        return None  # a postcode or a count that happens to stand under a heading
     rank = TRACKING if "tracking" in says else BILL_OF_LADING if "bol" in says else SHIPMENT * ("shipment" in says)
     is_the_customers = rank == SHIPMENT and "other_number" in says
     is_in_a_sentence = len(field.label) > _LONGEST or (UNKNOWN in says and len(value) < 6)
@@ -178,7 +179,7 @@ def _unwrapped(marks: list[Field], rows: list[Row], known: Container[str]) -> li
                     abs(cell.left - mark.cell.left) < 1
                     and cell.has_digit
                     and cell.amount is None
-                    and _goes_on(mark.value, cell.text, known)
+                    and _goes_on(mark.value, cell.text, known, _is_labelled_like(mark, below))
                 ):
                     tails.add(cell)
                     mark = replace(mark, value=mark.value + ("" if mark.value.endswith("-") else " ") + cell.text)
@@ -187,9 +188,16 @@ def _unwrapped(marks: list[Field], rows: list[Row], known: Container[str]) -> li
     return joined
 
 
-def _goes_on(head: str, tail: str, known: Container[str]) -> bool:
+def _is_labelled_like(mark: Field, row: Row) -> bool:
+    """Whether the row has a label of its own under the mark's."""
+    return mark.beside and any(abs(cell.left - mark.left) < 1 and cell.says != {"number"} for cell in row.cells)
+
+
+def _goes_on(head: str, tail: str, known: Container[str], has_own_label: bool) -> bool:
     if head.endswith("-") or canonical(head + tail) in known:
         return True
+    if has_own_label:
+        return False
     in_groups = (
         " " in head and bool(re.fullmatch(r"[A-Z\d]{1,4}(?: [A-Z\d]{1,4})*", tail)) and not re.search("[A-Z]{2}", tail)
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from recon.domain.references import canonical
-from recon.reading.pdf.fields import Field
+from recon.reading.pdf.fields import BLOCK_ROWS, Field, are_neighbours
 from recon.reading.pdf.rows import Cell, Row
 from recon.reading.vocabulary import UNKNOWN, names_a_freight_bill
 
@@ -15,6 +15,7 @@ _MAY_GO_WITH = NAMES_THE_INVOICE | {
     "number",
     "correction",
     "self_billed",
+    "no_bill",
     "reference",
     "tracking",
     "date",
@@ -40,7 +41,6 @@ _OF_OTHER_THINGS = frozenset(
 )
 _NOT_THE_ORIGINAL = frozenset({"previous", "outstanding", "due", "other_number", "page", "tracking", "shipment"})
 _TITLE_ROWS = 6
-_BLOCK_ROWS = 4
 _PREFIX = re.compile(r"^[A-Z]{1,4} ")
 _NOT_A_NUMBER = re.compile(
     r"\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|\+.*|[A-Z]{1,2}\d\w? \d[A-Z]\w|\d{5}-\d{4}|.*[@,].*|.*\.[a-z]{2,3}(?:/.*)?"
@@ -145,7 +145,7 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
 
 def _label_without_number(rows: list[Row], guess: Field) -> Cell | None:
     """A label of the invoice's number whose value could not be read. One on a payment slip may be a blank."""
-    head = (cell for row in rows[: guess.row.index + _BLOCK_ROWS] for cell in row.cells if cell is not guess.cell)
+    head = (cell for row in rows[: guess.row.index + BLOCK_ROWS] for cell in row.cells if cell is not guess.cell)
     return next(
         (cell for cell in head if cell.says == {"invoice", "number"} and not names_a_freight_bill(cell.text)), None
     )
@@ -160,9 +160,10 @@ def _unlabelled_number(fields: list[Field], rows: list[Row]) -> Number:
     if len(bare) == 1 and (len(unclaimed) < 2 or any(0 <= bare[0].row.index - title <= 3 for title in titles)):
         return Number(bare[0])
     beside_dates = [field for field in unclaimed if _stands_with_the_dates(field, head)]
+    beside_dates = [field for field in beside_dates if field.says == {"number"}] or beside_dates
     if titles and len(beside_dates) == 1:
         sole = beside_dates[0]
-        has_account = any("other_number" in field.says and _are_neighbours(field, sole) for field in head)
+        has_account = any("other_number" in field.says and are_neighbours(field, sole) for field in head)
         if sole.says == {"number"} or (has_account and sole.says == {"reference", "number"}):
             return Number(sole)
     counts = Counter(field.value for field in fields)
@@ -195,12 +196,7 @@ def _unlabelled_number(fields: list[Field], rows: list[Row]) -> Number:
 def _stands_with_the_dates(number: Field, head: list[Field]) -> bool:
     """Whether it is in the block of labels that holds the invoice's own date or its due date."""
     dates = (field for field in head if field.is_date and field.says & {"invoice", "issued", "due"})
-    return any(_are_neighbours(number, date) for date in dates)
-
-
-def _are_neighbours(one: Field, other: Field) -> bool:
-    in_line = abs(one.left - other.left) < 2 or abs(one.cell.right - other.cell.right) < 2
-    return one.row is other.row or (in_line and abs(one.row.index - other.row.index) < _BLOCK_ROWS)
+    return any(are_neighbours(number, date) for date in dates)
 
 
 def _is_title(cell: Cell) -> bool:

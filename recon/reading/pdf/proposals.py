@@ -121,7 +121,7 @@ def _with_and_without_sums(entries: list[Entry]) -> Iterator[list[Entry]]:
 
 def _with_last_as_total(entries: list[Entry]) -> list[Entry]:
     """ "Total prepaid", "total freight" and "invoice value" are the total if they end the invoice and are its sum."""
-    last = entries[-1] if entries else None
+    last = next((entry for entry in reversed(entries) if not entry.in_prose), None)
     if not last or last.role in _TOTALS or not (says := meanings_of(last.description)) & {"total", "invoice"}:
         return entries
     if says & {"previous", "carried", "page", "shipment", "tracking", "excluding"} or last.kind not in (None, LINEHAUL):

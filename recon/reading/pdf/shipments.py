@@ -165,7 +165,9 @@ def doubts_about_division(division: Division) -> Iterator[str]:
 
 def _has_second_linehaul(charges: list[Entry]) -> bool:
     """Several kinds of goods may be listed together, and a grid may have two columns of freight."""
-    places = [place for place, entry in enumerate(charges) if entry.kind == LINEHAUL and entry.amount > 0]
+    places = [place for place, entry in enumerate(charges) if entry.kind == LINEHAUL and entry.amount]
+    if len(places) > 1:  # one of the other sign takes back the first; on a credit note, all may be negative
+        places = [place for place in places if charges[place].amount * charges[places[0]].amount > 0]
     if len(places) < 2:
         return False
     if all(

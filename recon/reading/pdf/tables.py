@@ -100,7 +100,9 @@ def _wraps(line: Row, seed: Row, distance: float) -> bool:
         return True
     # A lone word may as well be a title above the table, or the first description in it.
     over = [next((other for other in seed.cells if _in_line(cell, other)), None) for cell in line.cells]
-    if any(len(cell.words) > 3 for cell in line.cells) or any(other and "description" in other.says for other in over):
+    if any(len(cell.words) > 3 for cell in line.cells):
+        return False
+    if line.index >= seed.index - 1 and any(other and "description" in other.says for other in over):
         return False
     if over[0] is seed.cells[0] and len(over) == 1:
         return (
@@ -134,10 +136,12 @@ def _wrapped(words: list[Word]) -> Cell:
 
 
 def _is_heading(columns: tuple[Cell, ...]) -> bool:
-    known = money = 0
+    known = money = int(
+        columns[-1].text.strip("()") in _CURRENCIES and len(columns) > 2 and "currency" not in columns[-2].says
+    )
     for column in columns:
         says = column.says
-        charge = len(column.words) < 5 and (names_a_charge(column.text) or column.text.strip("()") in _CURRENCIES)
+        charge = len(column.words) < 5 and names_a_charge(column.text)
         known += charge or bool(says and UNKNOWN not in says)
         money += charge or bool(says & OF_MONEY and len(column.words) < 5)
     if any(column.text.endswith(":") for column in columns[:-1]) and known < len(columns):

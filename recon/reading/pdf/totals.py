@@ -19,7 +19,8 @@ def total_reached(division: Division, charges: list[Entry]) -> Entry | None:
     """The printed total that the charges add up to, older balances and payments aside."""
     charged = add(charge.amount for charge in charges)
     totals = [entry for entry in division.entries if entry.role in (*_FINAL, Role.TOTAL)]
-    totals = [entry for entry in totals if not _is_of_the_account(entry)] or totals
+    own = [entry for entry in totals if not _is_of_the_account(entry)]
+    totals = totals if _are_the_shipments(own, division) else own
     for entry in totals:
         if entry.role in _FINAL and abs(entry.amount) == abs(charged):
             return entry
@@ -40,6 +41,14 @@ def total_reached(division: Division, charges: list[Entry]) -> Entry | None:
     return None
 
 
+def _are_the_shipments(totals: list[Entry], division: Division) -> bool:
+    """Whether they leave the invoice without a total: there are none, or one for each of several shipments."""
+    if not 1 < len(totals) == len(division.shipments):
+        return not totals
+    sums = [add(charge.amount for charge in shipment.charges) for shipment in division.shipments]
+    return sums == [total.amount for total in totals]
+
+
 def _is_part_paid(totals: list[Entry], charged: Decimal) -> bool:
     """A smaller amount due under a total may follow a payment that has no label we know."""
     finals = [entry for entry in totals if entry.role in _FINAL]
@@ -52,6 +61,12 @@ def _is_part_paid(totals: list[Entry], charged: Decimal) -> bool:
 def doubts_about_totals(division: Division, charges: list[Entry], total: Decimal) -> Iterator[str]:
     for entry in _unexplained(division, charges, total):
         yield f"The invoice also prints {entry.description} {entry.amount}, which is not its total of {total}."
+    last = next((entry for entry in reversed(division.entries) if not entry.in_prose), None)
+    if last and last.role in (Role.PAYMENT, Role.ASIDE) and abs(last.amount) not in (ZERO, abs(total)):
+        says = meanings_of(last.description)
+        may_be_the_total = "invoice" in says or {"total", "paid"} <= says  # "invoice value", "total prepaid"
+        if may_be_the_total and not any(entry.role in _FINAL for entry in division.entries):
+            yield f"The invoice ends in {last.description} {last.amount}, which is not its total of {total}."
 
 
 def _unexplained(division: Division, charges: list[Entry], total: Decimal | None = None) -> Iterator[Entry]:

@@ -33,3 +33,8 @@ def test_a_kind_is_never_a_default(wording):
 @pytest.mark.parametrize("wording", ["Fuel discount", "Residential liftgate", "Linehaul incl. fuel", "Duty and tax"])
 def test_wording_that_names_two_charges_has_no_kind(wording):
     assert kind_of(wording) is None
+
+
+@pytest.mark.parametrize("wording", ["Inklaring volgens telefonische afspraak", "Inside pickup", "Saturday pickup"])
+def test_a_kind_that_is_only_mentioned_is_not_given(wording):
+    assert kind_of(wording) is None
