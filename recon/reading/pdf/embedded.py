@@ -1,12 +1,15 @@
 """The XML inside a Factur-X or ZUGFeRD PDF. It counts only where the page, which people see, says the same."""
 
 from dataclasses import replace
+from typing import Any
 
 import pypdfium2
+import pypdfium2.raw as pdfium
 
 from recon.domain.invoice import Invoice
 from recon.domain.page import Page
 from recon.domain.references import canonical
+from recon.reading.pdf.document import opened
 from recon.reading.pdf.rows import Row, rows_of
 from recon.text.dates import find_dates, parse_date
 
@@ -14,16 +17,21 @@ _MOST_ATTACHMENTS = 20
 _LARGEST = 50_000_000  # bytes
 
 
-def attached_xml(document: pypdfium2.PdfDocument) -> list[bytes]:
+def attached_xml(content: bytes) -> list[bytes]:
     found = []
-    for index in range(min(document.count_attachments(), _MOST_ATTACHMENTS)):
-        try:
-            attachment = document.get_attachment(index)
-            if attachment.get_name().lower().endswith(".xml") and len(data := attachment.get_data()) <= _LARGEST:
-                found.append(bytes(data))
-        except pypdfium2.PdfiumError:
-            continue  # a broken attachment leaves the page to be read
+    with opened(content) as document:
+        for index in range(min(document.count_attachments(), _MOST_ATTACHMENTS)):
+            try:
+                attachment = document.get_attachment(index)
+                if attachment.get_name().lower().endswith(".xml") and len(data := attachment.get_data()) <= _LARGEST:
+                    found.append(bytes(data))
+            except pypdfium2.PdfiumError:
+                continue  # a broken attachment leaves the page to be read
     return found
+
+
+def has_attachments(handle: Any) -> bool:
+    return bool(pdfium.FPDFDoc_GetAttachmentCount(handle) > 0)
 
 
 def disagreement(stated: Invoice, pages: list[Page], printed: Invoice | None) -> str | None:

@@ -18,7 +18,7 @@ _EUROPEAN = re.compile(r"\b(?:VAT|IBAN)\b")
 _CODE = re.compile(r"[A-Z€£₹](?:(?<![^\W\d].)(?:[A-Z]{2}|uros?)\b|(?<=[€£₹]))")
 _ALSO_WORDS = frozenset({"TRY", "PEN", "MAD", "RON", "COP", "PHP", "RUB", "SAR", "ARS", "ILS"})
 # A country's taxes and registers hint at whose dollar it is. "PST" is also a time zone.
-_OTHER_DOLLARS = {"CAD": ("HST", "GST/HST", "QST", "TVQ", "TPS"), "AUD": ("ABN", "ABN:"), "MXN": ("RFC:", "CFDI")}
+_OTHER_DOLLARS = {"HST": "CAD", "QST": "CAD", "TVQ": "CAD", "TPS": "CAD", "ABN": "AUD", "CFDI": "MXN", "RFC": "MXN"}
 _TERMS_OF_PAYMENT = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)  # days
 _PARTS_OF_A_TITLE = re.compile(r"\s[-–—/]\s|[,:()]|(?<!\S)\S*\d\S*")
 _OTHER_PAPERS = frozenset({"related", "replaces", "order", "shipment", "supporting", "tracking"})
@@ -113,8 +113,9 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
     if any(cell.text.startswith("Rs") for cell in amounts):
         return "INR", True
     if signed == ("USD", True):
-        words = {word for row in (*rows[:30], *rows[-30:]) for word in row.text.split()}
-        return next((code for code, signs in _OTHER_DOLLARS.items() if not words.isdisjoint(signs)), "USD"), True
+        text = " ".join([row.text for row in (*rows[:30], *rows[30:][-30:])])
+        found = (code for sign, code in _OTHER_DOLLARS.items() if sign in text and re.search(rf"\b{sign}\b", text))
+        return next(found, "USD"), True
     return signed or (None, False)
 
 

@@ -8,8 +8,8 @@ from recon.domain.page import Page
 from recon.domain.problems import ReconError
 from recon.domain.reading import Attempt, Hints, Reading
 from recon.domain.references import canonical
-from recon.reading.pdf.document import opened
-from recon.reading.pdf.embedded import attached_xml, disagreement, placed
+from recon.reading.pdf.document import handle_of
+from recon.reading.pdf.embedded import attached_xml, disagreement, has_attachments, placed
 from recon.reading.pdf.general import read_pages
 from recon.reading.pdf.scans import image_pages, scanned_among, with_ocr
 from recon.reading.pdf.words import pages_in
@@ -72,9 +72,10 @@ class _Climb:
 
 def read_pdf(content: bytes, hints: Hints) -> Reading:
     try:
-        with opened(content) as document:
-            pages, attached = pages_in(document), attached_xml(document)
-            scanned = scanned_among(pages, document)
+        with handle_of(content) as document:
+            pages = pages_in(document)
+            attached = attached_xml(content) if has_attachments(document) else []
+        scanned = scanned_among(pages, content)
     except ReconError as error:
         return Reading(problem=str(error), attempts=(Attempt("pdfium", "failure", str(error)),))
     climb = _Climb(hints)

@@ -139,7 +139,7 @@ def number_of(fields: list[Field], rows: list[Row]) -> Number:
         return labelled
     guess = _unlabelled_number(fields, rows)
     if guess.field and not guess.doubt and (label := _label_without_number(rows, guess.field)):
-        return Number(guess.field, f"No number was found for {label.text!r}, so {guess.value} may be another.")
+        return Number(None, f"No number was found for {label.text!r}.")
     return guess
 
 

@@ -9,7 +9,7 @@ import pypdfium2.raw as pdfium
 
 from recon.domain.page import Page
 from recon.reading.pdf.document import UnreadablePdf, opened
-from recon.reading.pdf.words import pages_in
+from recon.reading.pdf.words import pages_of
 from recon.reading.progress import step_done
 from recon.reading.signatures import is_pdf
 
@@ -26,19 +26,17 @@ def document_pages(content: bytes) -> list[Page]:
     """The words of a PDF or an image, by OCR where a page has no usable text. Raises ReconError with the cause."""
     if not is_pdf(content):
         return list(image_pages(content))
-    with opened(content) as document:
-        pages = pages_in(document)
-        scanned = scanned_among(pages, document)
-    return with_ocr(content, pages, scanned)
+    pages = pages_of(content)
+    return with_ocr(content, pages, scanned_among(pages, content))
 
 
-def scanned_among(pages: list[Page], document: pypdfium2.PdfDocument) -> list[int]:
+def scanned_among(pages: list[Page], content: bytes) -> list[int]:
     """The numbers of the pages that show more than their text says. A page that is simply blank is not one."""
-    return [
-        page.number
-        for page in pages
-        if (_is_drawn(document, page) if len(page.words) < _FEWEST_WORDS else _is_garbled(page))
-    ]
+    scanned = [page.number for page in pages if len(page.words) >= _FEWEST_WORDS and _is_garbled(page)]
+    if sparse := [page for page in pages if len(page.words) < _FEWEST_WORDS]:
+        with opened(content) as document:
+            scanned += [page.number for page in sparse if _is_drawn(document, page)]
+    return sorted(scanned)
 
 
 def _is_garbled(page: Page) -> bool:

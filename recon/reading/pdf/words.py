@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from operator import countOf, itemgetter
 from typing import Any
 
-import pypdfium2
 import pypdfium2.raw as pdfium
 
 from recon.domain.page import Page, Word
-from recon.reading.pdf.document import opened
+from recon.reading.pdf.document import DAMAGED_PAGE, UnreadablePdf, handle_of
 
 _OTHER_SPACE = re.compile(r"[\s\x00\u200b\ufeff]")
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
@@ -30,20 +29,20 @@ _TEXT, _LEFT, _TOP = map(itemgetter, range(3))  # sorting by each in turn is qui
 
 def pages_of(content: bytes) -> list[Page]:
     """Every page's words. Raises UnreadablePdf for a file that is broken, locked or too long."""
-    with opened(content) as document:
+    with handle_of(content) as document:
         return pages_in(document)
 
 
-def pages_in(document: pypdfium2.PdfDocument) -> list[Page]:
-    return [_page(document, index) for index in range(len(document))]
+def pages_in(document: Any) -> list[Page]:
+    return [_page(document, index) for index in range(pdfium.FPDF_GetPageCount(document))]
 
 
-def _page(document: pypdfium2.PdfDocument, index: int) -> Page:
-    page = pdfium.FPDF_LoadPage(document.raw, index)
+def _page(document: Any, index: int) -> Page:
+    page = pdfium.FPDF_LoadPage(document, index)
     text_page = pdfium.FPDFText_LoadPage(page) if page else None
     try:
         if not text_page:
-            raise pypdfium2.PdfiumError(f"Page {index + 1} could not be loaded.")
+            raise UnreadablePdf(DAMAGED_PAGE)
         edges = pdfium.FS_RECTF()
         pdfium.FPDF_GetPageBoundingBox(page, edges)
         bounds = edges.left, edges.bottom, edges.right, edges.top
