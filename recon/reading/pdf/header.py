@@ -114,8 +114,8 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
         return "INR", True
     if signed == ("USD", True):
         text = " ".join([row.text for row in (*rows[:30], *rows[30:][-30:])])
-        found = (code for sign, code in _OTHER_DOLLARS.items() if sign in text and re.search(rf"\b{sign}\b", text))
-        return next(found, "USD"), True
+        hinted = (code for sign, code in _OTHER_DOLLARS.items() if sign in text and re.search(rf"\b{sign}\b", text))
+        return next(hinted, "USD"), True
     return signed or (None, False)
 
 
