@@ -1,7 +1,7 @@
 """What a seed's file is like: the shape of its detail, and the habits of the system that printed it."""
 
 DEVELOPMENT = range(100_000)
-HELD_OUT = range(100_000, 200_000)
+HELD_OUT = range(200_000, 300_000)
 
 # The shape of the detail, and how often it is drawn.
 BODIES = {

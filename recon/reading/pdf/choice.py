@@ -21,6 +21,7 @@ from recon.reading.vocabulary import Role, names_a_charge
 
 _MOST_FAMILIES = 8
 _MOST_DOUBTS = 20
+_SEVERAL_NUMBERS = "Several numbers could be the shipments' references."
 # Readings times their lines. An invoice that none has proved by then goes to the agent or a person.
 _MOST_WORK = 1_500_000
 
@@ -72,7 +73,7 @@ def _with_references(entries: list[Entry], families: list[Family], rows: list[Ro
             return lines
         if not lines.holds or not all(_may_replace(lines, other) for other in failed):
             failed.append(lines if lines.doubts or lines.total is None else failed[0])
-        elif family.rank > UNLABELLED:
+        elif family.is_plainly_labelled:
             return lines
         else:
             unlabelled.append(lines)
@@ -119,11 +120,18 @@ def _likeliest(candidates: list[Lines]) -> Lines:
         assert other.family
         if other.references == best.references:
             continue
+        if best.family.rank > UNLABELLED:  # in words that we only half know, which may point to another shipment
+            if (
+                shape_of(other.family.marks[0]) == shape_of(best.family.marks[0])
+                and other.family.known >= best.family.known
+            ):
+                return _ambiguous(best, _SEVERAL_NUMBERS)
+            continue
         twins = shape_of(other.family.marks[0]) == shape_of(best.family.marks[0]) and bool(
             best.family.marks[0].says & {"reference", "other_number"}
         )
         if best.family.known < 0.5 or (twins and not other.family.marks[0].says & {"reference", "other_number"}):
-            return _ambiguous(best, "Several numbers could be the shipments' references.")
+            return _ambiguous(best, _SEVERAL_NUMBERS)
     return best
 
 

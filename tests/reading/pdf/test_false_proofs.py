@@ -134,3 +134,18 @@ def test_a_shipments_total_does_not_stand_in_for_a_last_total_that_differs():
 def test_a_shipments_date_is_not_the_invoices_though_it_stands_nearer_the_number():
     head = "".join(f"{'':40}{line}\n" for line in ("Date: 2026-11-03", "Account: 550021", "Invoice no.: N-20417"))
     assert str(read(f"{head}Date: 2026-10-20    PRO 4471100215{LINES}").invoice_date) == "2026-11-03"
+
+
+@pytest.mark.parametrize("known", [(), ("4471100215", "4471100999")])
+def test_a_shipment_that_is_mentioned_in_unknown_words_does_not_take_anothers_charges(known):
+    invoice = read(
+        headed("""
+            Linehaul                    400.00
+            Sequel to PRO 4471100999
+            Fuel                         80.00
+            Total for 4471100215        480.00
+            Amount due                  480.00
+        """),
+        known=known,
+    )
+    assert invoice.doubts == ("Several numbers could be the shipments' references.",)
