@@ -21,7 +21,6 @@ from recon.reading.vocabulary import Role, names_a_charge
 
 _MOST_FAMILIES = 8
 _MOST_DOUBTS = 20
-_SEVERAL_NUMBERS = "Several numbers could be the shipments' references."
 # Readings times their lines. An invoice that none has proved by then goes to the agent or a person.
 _MOST_WORK = 1_500_000
 
@@ -113,26 +112,22 @@ def _may_replace(lines: Lines, failed: Lines) -> bool:
 
 
 def _likeliest(candidates: list[Lines]) -> Lines:
-    """Of numbers with no known label, only our records can say which are the shipments'."""
+    """Of numbers with no plain label, only our records can say which are the shipments'."""
     best = candidates[0]
     assert best.family
     for other in candidates[1:]:
         assert other.family
-        if other.references == best.references:
-            continue
-        if best.family.rank > UNLABELLED:  # in words that we only half know, which may point to another shipment
-            if (
-                shape_of(other.family.marks[0]) == shape_of(best.family.marks[0])
-                and other.family.known >= best.family.known
-            ):
-                return _ambiguous(best, _SEVERAL_NUMBERS)
-            continue
-        twins = shape_of(other.family.marks[0]) == shape_of(best.family.marks[0]) and bool(
-            best.family.marks[0].says & {"reference", "other_number"}
-        )
-        if best.family.known < 0.5 or (twins and not other.family.marks[0].says & {"reference", "other_number"}):
-            return _ambiguous(best, _SEVERAL_NUMBERS)
+        if other.references != best.references and _is_a_rival(other.family, best.family):
+            return _ambiguous(best, "Several numbers could be the shipments' references.")
     return best
+
+
+def _is_a_rival(other: Family, best: Family) -> bool:
+    """A number of the same shape may be another shipment's, mentioned in words that we don't know."""
+    if best.rank == UNLABELLED and best.known < 0.5:
+        return True
+    is_the_customers = bool(other.marks[0].says & {"reference", "other_number"})
+    return shape_of(other.marks[0]) == shape_of(best.marks[0]) and other.known >= best.known and not is_the_customers
 
 
 def _ambiguous(lines: Lines, doubt: str) -> Lines:

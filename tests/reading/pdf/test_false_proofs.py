@@ -136,12 +136,13 @@ def test_a_shipments_date_is_not_the_invoices_though_it_stands_nearer_the_number
     assert str(read(f"{head}Date: 2026-10-20    PRO 4471100215{LINES}").invoice_date) == "2026-11-03"
 
 
+@pytest.mark.parametrize("mention", ["Sequel to PRO", "Sequel to"])
 @pytest.mark.parametrize("known", [(), ("4471100215", "4471100999")])
-def test_a_shipment_that_is_mentioned_in_unknown_words_does_not_take_anothers_charges(known):
+def test_a_shipment_that_is_mentioned_in_unknown_words_does_not_take_anothers_charges(known, mention):
     invoice = read(
-        headed("""
+        headed(f"""
             Linehaul                    400.00
-            Sequel to PRO 4471100999
+            {mention} 4471100999
             Fuel                         80.00
             Total for 4471100215        480.00
             Amount due                  480.00
