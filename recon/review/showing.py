@@ -1,6 +1,7 @@
 """A dossier for the terminal, and for programs."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from recon.domain.money import from_minor, plain, pretty
@@ -9,6 +10,7 @@ from recon.review.comparison import Part
 from recon.review.dossier import Dossier
 from recon.review.telling import standing_of
 from recon.settle.outcome import Outcome
+from recon.store.readings import attempts_of
 from recon.text.inert import one_line
 
 
@@ -46,6 +48,7 @@ def dossier_json(dossier: Dossier) -> dict[str, Any]:
             | {"amount": None if each.amount is None else plain(from_minor(each.amount))}
             for each in dossier.history
         ],
+        "attempts": list(map(asdict, attempts_of(row))),
         "reading": reading_json(dossier.invoice),
     }
 

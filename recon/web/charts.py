@@ -8,7 +8,7 @@ from itertools import groupby
 from math import ceil, floor, log10
 from typing import Any, Literal, NamedTuple
 
-WIDTH, HEIGHT = 600, 200
+HEIGHT = 200
 LEFT, RIGHT, TOP, BOTTOM = 62, 588, 12, 174
 MOST_LABELS, WIDEST_BAR = 7, 34
 

@@ -97,3 +97,8 @@ def test_an_account_takes_its_password_from_standard_input(shipper):
     assert recon(shipper, "users", "list").stdout == "approver  controller\n"
     with Store.open(shipper.workspace) as store:
         assert accounts.sign_in(store, "controller", "a long enough password")
+
+
+def test_show_tells_how_each_reader_fared(night):
+    assert shown(night, "1")["attempts"] == [{"way": "x12", "outcome": "success", "reason": ""}]
+    assert [each["outcome"] for each in shown(night, "5")["attempts"]] == ["failure"]
