@@ -75,6 +75,7 @@ def test_a_full_disk_under_the_log_and_the_traces_does_not_disturb_a_run(night, 
     assert (result.exit_code, result.stderr) == (0, "")
 
 
+@pytest.mark.sqlite
 def test_checkpoints_are_private_whatever_the_umask_and_however_the_folder_was_made(night):
     folder, before = night.root / "checkpoints", os.umask(0)
     try:
