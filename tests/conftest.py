@@ -87,6 +87,8 @@ def new_shipper(tmp_path_factory, empty_store, monkeypatch, request):
     monkeypatch.setattr("recon.run.night.ReaderPool", ReadersInProcess)
     monkeypatch.setattr(sender, "PAUSES", (0, 0, 0))
     monkeypatch.setattr(sender, "SEND_SECONDS", 3)
+    if request.path.parent.name not in ("reports", "cli", "alerts"):  # the other formats take a fifth of a small night
+        monkeypatch.setattr("recon.reports.formats.FILED", {"text": "txt", "json": "json"})
 
     on_postgres = request.config.getoption("postgres") or marked(request.node, "postgres")
 
@@ -118,8 +120,5 @@ def portal(shipper):
 
 
 @pytest.fixture
-def books(shipper, monkeypatch):
-    monkeypatch.setattr(
-        "recon.reports.formats.FILED", {}
-    )  # these tests make hundreds of runs, and read no filed report
+def books(shipper):
     return Books(shipper)

@@ -6,7 +6,7 @@ from itertools import product
 
 from recon.agent.arguments import Cited, CitedCharge, CitedInvoice
 from recon.domain.invoice import Invoice
-from recon.domain.references import canonical
+from recon.domain.references import canonical, squeezed
 from recon.reading.layouts.layout import Layout
 from recon.reading.layouts.learn import learn
 from recon.reading.layouts.lines import Cell, Line
@@ -92,11 +92,11 @@ class _Lookup:
 
     def _charge(self, cited: CitedCharge, reference: Cell | None) -> MarkedCharge | None:
         """The model only points at the description. The charge gets the whole cell, in the document's own words."""
-        amounts, wanted = self._amounts(cited.line, cited.amount), canonical(cited.description)
+        amounts, wanted = self._amounts(cited.line, cited.amount), squeezed(cited.description)
         choices = [
             MarkedCharge(amount, description, reference)
             for amount, description in self._descriptions_near(amounts)
-            if wanted in canonical(description.text if description else self._printout.heading(amount))
+            if wanted in squeezed(description.text if description else self._printout.heading(amount))
         ]
         if amounts and not choices:
             self._misses.append(

@@ -7,8 +7,13 @@ _IGNORED = re.compile(r"[\s\-\u00ad\u200b\u2010-\u2015\u2212\ufeff]+")
 _LONGEST = 400  # PostgreSQL can't index much more, so a longer one ends in its digest
 
 
+def squeezed(text: str) -> str:
+    """For searching in text of any length."""
+    return (text if text.isalnum() else _IGNORED.sub("", text)).upper()
+
+
 def canonical(reference: str) -> str:
-    plain = (reference if reference.isalnum() else _IGNORED.sub("", reference)).upper()
+    plain = squeezed(reference)
     if len(plain) <= _LONGEST:
         return plain
     return plain[: _LONGEST - 64] + hashlib.sha256(plain.encode(errors="surrogatepass")).hexdigest().upper()

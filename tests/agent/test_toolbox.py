@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import pytest
 
 from recon.agent.case import End, Questions
 from recon.agent.prompt import LONGEST_RESULT, opening
 from recon.agent.reply import ToolCall
 from recon.agent.toolbox import Toolbox
+from recon.domain.page import Page, Word
 from recon.domain.shipment import Shipment
+from recon.reading.layouts.lines import lines_of
 from recon.settings.agent import Agent
 from tests.agent.bench import case
 
@@ -48,6 +52,14 @@ def test_each_tool_has_a_limit():
     toolbox = Toolbox(case(PAGE), 2)
     assert [use(toolbox, "search_document", text=text).is_error for text in "abc"] == [False, False, True]
     assert not use(toolbox, "read_page", page=1).is_error
+
+
+def test_a_search_reaches_the_end_of_a_very_long_line():
+    words = [
+        Word(text, 50 * place, 0, 50 * place + 45, 10) for place, text in enumerate(["lengthy"] * 70 + ["EH10001"])
+    ]
+    long = replace(case(PAGE), lines=lines_of([Page(1, 3600, 800, tuple(words))]))
+    assert use(Toolbox(long, 12), "search_document", text="eh-10001").content.startswith("1 found")
 
 
 def test_results_are_bounded():

@@ -125,8 +125,7 @@ class Story:
 @pytest.mark.parametrize("short", [False, True])
 @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(steps=st.lists(st.sampled_from(STEPS), min_size=8, max_size=14), random=st.randoms(use_true_random=True))
-def test_the_total_paid_is_what_is_owed(new_shipper, monkeypatch, short, steps, random):
-    monkeypatch.setattr("recon.reports.formats.FILED", {})
+def test_the_total_paid_is_what_is_owed(new_shipper, short, steps, random):
     story = Story(Books(new_shipper()), short, random)
     for step in ["bill", *steps]:
         getattr(story, step)()

@@ -8,7 +8,7 @@ import pypdfium2.raw as pdfium
 
 from recon.domain.invoice import Invoice
 from recon.domain.page import Page
-from recon.domain.references import canonical
+from recon.domain.references import canonical, squeezed
 from recon.reading.pdf.document import opened
 from recon.reading.pdf.rows import Row, rows_of
 from recon.text.dates import find_dates, parse_date
@@ -37,7 +37,7 @@ def has_attachments(handle: Any) -> bool:
 def disagreement(stated: Invoice, pages: list[Page], printed: Invoice | None) -> str | None:
     """How the XML's invoice differs from the page's, if it does."""
     rows = [row for page in pages for row in rows_of(page)]
-    text = "".join(canonical(word) for row in rows for word in row.text.split())  # canonical cuts a long text short
+    text = squeezed("".join(row.text for row in rows))
     if not stated.number or canonical(stated.number) not in text:
         return f"Its number, {stated.number}, is not on the page."
     amounts = {abs(cell.amount) for row in rows for cell in row.amounts if cell.amount is not None}
