@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import NamedTuple
 
 from recon.domain.money import add
 
@@ -15,8 +16,7 @@ ACCESSORIALS = (
 BUILT_IN_KINDS = (LINEHAUL, DISCOUNT, FUEL, TAX, *ACCESSORIALS)
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(NamedTuple):
     """A place on a page as it is displayed, in fractions of its width and height from the top left."""
 
     page: int  # from 1

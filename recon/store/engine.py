@@ -4,6 +4,7 @@ import json
 import sqlite3
 from pathlib import Path
 
+from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, QueuePool, StaticPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
@@ -18,7 +19,14 @@ LOCK_WAIT_SECONDS = 30
 _PRAGMAS = (
     "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "wal_autocheckpoint = 8000", "cache_size = -16000",
 )  # fmt: skip
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def _to_json(value: object) -> str:
+    """Each charge has some, and the standard library takes several times as long."""
+    try:
+        return to_json(value, ensure_ascii=True).decode()
+    except ValueError:  # a file's name that is not valid Unicode
+        return json.dumps(value, separators=(",", ":"))
 
 
 def sqlite_path(workspace: Workspace) -> Path:

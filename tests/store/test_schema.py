@@ -9,7 +9,7 @@ from sqlmodel import SQLModel
 
 import recon.store
 from recon.review import resolutions
-from recon.store import Store
+from recon.store import Store, batches
 from recon.store.engine import StoreError
 from tests.support.shipper import ruling
 
@@ -53,3 +53,12 @@ def test_a_damaged_store_is_named(shipper):
     (shipper.root / "checkpoints" / "recon.sqlite3").write_bytes(b"not a database" * 100)
     with pytest.raises(StoreError, match=r"recon.sqlite3: it is damaged"):
         shipper.run()
+
+
+def test_any_text_comes_back_from_a_json_column(shipper):
+    names = ["Müller × 2", "\udcff.pdf"]
+    for name in names:
+        with shipper.db() as db:
+            batches.begin(db, "monday").waiting = [name]
+        with shipper.db() as db:
+            assert batches.get(db, "monday").waiting == [name]
