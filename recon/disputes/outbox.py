@@ -9,6 +9,10 @@ from recon.domain.dispute import Dispute
 from recon.text.files import replacing, safe_name, sync_folder
 
 
+def mail_name(key: str) -> str:
+    return f"{safe_name(key)}.eml"
+
+
 @dataclass(frozen=True)
 class Outbox:
     """People move a mail away once they have sent it, so a receipt elsewhere remembers each key.
@@ -53,4 +57,4 @@ class Outbox:
 
     def _paths(self, key: str) -> tuple[Path, Path, Path]:
         name = safe_name(key)
-        return self.folder / f".{name}.part", self.receipts / name, self.folder / f"{name}.eml"
+        return self.folder / f".{name}.part", self.receipts / name, self.folder / mail_name(key)

@@ -125,7 +125,7 @@ def _columns(*amounts: Decimal) -> str:
 def _claim(row: Any, today: date, zone: tzinfo) -> Claim:
     by_hand = row.handed_over_at if row.channel == "outbox" and not row.answer else None
     sent, left = (by_hand or row.submitted_at).astimezone(zone).date(), outstanding(row)
-    unsent = (row.state, row.channel) == (State.SUBMITTED, "outbox") and not row.handed_over_at
+    unsent = follow_up.needs_sending(row)
     note = row.problem or ""
     if unsent:
         note = "It is written to data/outbox/, and still needs sending."

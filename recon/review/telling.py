@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from recon.domain.dispute import UNDELIVERED, State
+from recon.domain.dispute import UNDELIVERED
 from recon.review.desk import Case, Desk
 from recon.settle.outcome import Outcome
 from recon.store import disputes
+from recon.store.follow_up import needs_sending
 from recon.store.tables import DisputeRow
 
 
@@ -31,7 +32,7 @@ def told(desk: Desk, case: Case) -> Told:
 
 
 def standing_of(dispute: DisputeRow) -> str:
-    if (dispute.state, dispute.channel) == (State.SUBMITTED, "outbox") and not dispute.handed_over_at:
+    if needs_sending(dispute):
         return f"Its dispute is written to data/outbox/{dispute.reference or ''}, and still needs sending."
     reference = f" as {dispute.reference}" if dispute.reference else ""
     return f"Its dispute is {dispute.state.replace('_', ' ')}{reference}. {dispute.problem or ''}".rstrip()

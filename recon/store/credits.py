@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import chain
 from typing import Any
 
 from sqlalchemy import or_, text
@@ -64,9 +63,7 @@ def billings_for(db: Session, credit: CreditRow) -> list[Any]:
     named = [each for each in (credit.tracking, credit.bol) if each]
     columns = col(BillingRow.invoice_pk), col(BillingRow.tracking), col(BillingRow.bol), col(InvoiceRow.carrier_id)
     query = select(*columns).join(InvoiceRow).where(BillingRow.billed > 0, BillingRow.invoice_pk != credit.invoice_pk)
-    found = db.connection().execute(
-        query.where(or_(col(BillingRow.tracking).in_(named), col(BillingRow.bol).in_(named)))
-    )
+    found: Any = db.exec(query.where(or_(col(BillingRow.tracking).in_(named), col(BillingRow.bol).in_(named))))
     ours = (each for each in found if each.carrier_id == credit.carrier_id)
     return [each for each in ours if credit.tracking is None or each.tracking in (None, credit.tracking)]
 
@@ -86,7 +83,7 @@ def unsettled_for(db: Session, credit: CreditRow, references: Collection[str]) -
     """An escalated or rejected invoice that the credit may cancel. The carrier's books hold no second copy."""
     by_shipment = select(InvoiceRow).join(ChargeRow).where(col(ChargeRow.reference_key).in_(references))
     by_number = select(InvoiceRow).where(InvoiceRow.number_key == (credit.original_key or ""))
-    for row in chain(db.exec(by_number).all(), db.exec(by_shipment).all()):
+    for row in [*db.exec(by_number).all(), *db.exec(by_shipment).all()]:
         unsettled = row.status == Status.ESCALATED and row.reason != Reason.DUPLICATE_INVOICE and not row.replaced_by
         if unsettled and row.carrier_id in (credit.carrier_id, None) and (row.total is None or row.total > 0):
             return row

@@ -53,6 +53,11 @@ def carriers(db: Session) -> list[str]:
     return sorted(db.scalars(select(col(DisputeRow.carrier_id)).where(_GONE_OUT).distinct()))
 
 
+def needs_sending(dispute: Any) -> bool:
+    """Whether `in_outbox` would list this row, or this line of `gone_out`."""
+    return (dispute.state, dispute.channel) == (State.SUBMITTED, "outbox") and not dispute.handed_over_at
+
+
 def in_outbox(db: Session, carrier_id: str | None = None) -> Sequence[DisputeRow]:
     """Written, and not yet marked as sent."""
     query = select(DisputeRow).where(_STATE == State.SUBMITTED, col(DisputeRow.channel) == "outbox")

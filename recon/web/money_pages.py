@@ -5,6 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from recon.disputes.outbox import mail_name
 from recon.domain.dispute import State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
@@ -95,10 +96,9 @@ def mail(visit: Viewer, key: str) -> Response:
     """For an analyst who can't reach the server's folders. One that is marked as sent is not handed out again."""
     with visit.site.store.reading() as db:
         dispute = follow_up.by_key(db, key)
-    waits = dispute and dispute.channel == "outbox" and dispute.state == State.SUBMITTED and not dispute.handed_over_at
-    if not (dispute and waits):
+    if not (dispute and follow_up.needs_sending(dispute)):
         raise Refused(f"No mail for {key} waits to be sent.")
-    file = visit.workspace.outbox / f"{safe_name(dispute.outgoing_key or '')}.eml"
+    file = visit.workspace.outbox / mail_name(dispute.outgoing_key or "")
     try:
         return download(file.read_bytes(), file.name)
     except FileNotFoundError:
