@@ -81,6 +81,7 @@ class ChargeNames:
     """One contract's own words and codes for kinds of charge."""
 
     def __init__(self, names: Mapping[str, str] | None = None, codes: Mapping[str, str] | None = None) -> None:
+        self._given = names, codes
         self.names = dict(names or {})
         self._codes = {_code(code): kind for code, kind in (codes or {}).items()}
         self._exact = {squeezed(name): kind for name, kind in self.names.items()}
@@ -92,6 +93,9 @@ class ChargeNames:
                 self._cores.setdefault(core, set()).add(kind)
         # A carrier bills in the same few words over and over.
         self.kind, self.likely_kind = lru_cache(maxsize=512)(self._kind), lru_cache(maxsize=512)(self._likely_kind)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ChargeNames, self._given  # a cache can't be pickled
 
     def _kind(self, description: str, code: str | None = None) -> str | None:
         """The kind whose code this is, or whose name it is but for its figures."""

@@ -124,7 +124,7 @@ class Tender(threading.Thread):
             # If the worker is dead, its last answers are still to be read: only they show which file killed it.
             with suppress(OSError):
                 for job in self._take(depth):
-                    pickle.dump((job.name, job.content), requests, pickle.HIGHEST_PROTOCOL)
+                    pickle.dump((job.name, job.content, not job.setbacks), requests, pickle.HIGHEST_PROTOCOL)
                 requests.flush()
             if self._sent:
                 while (reading := pickle.load(answers)) is None:

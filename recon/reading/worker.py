@@ -1,7 +1,8 @@
 """The process that reads files for a `ReaderPool`.
 
-Pickles come in on standard input: first the reader and its hints, then (name, content) for each file. Pickles go out on
-standard output: a Reading for each file, in order, and None for a sign of life, the first of which says "ready".
+Pickles come in on standard input: first the reader, its hints and what to do afterwards, then each file's name and
+content, and whether this is its first try. Pickles go out on standard output: a Reading for each file, in order, and
+None for a sign of life, the first of which says "ready".
 """
 
 import copyreg
@@ -16,6 +17,8 @@ from operator import attrgetter
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from recon.audit.ahead import AuditedReading, EarlyAudit
+from recon.domain.decision import Billing, Decision, Finding, Limits
 from recon.domain.invoice import Box, Charge, Invoice
 from recon.domain.reading import Attempt, Reading
 from recon.reading import progress
@@ -40,17 +43,18 @@ def serve() -> None:
         except BrokenPipeError:
             os._exit(0)
 
-    reader, hints = pickle.load(requests)
-    files: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
+    reader, hints, afterwards = pickle.load(requests)
+    files: SimpleQueue[tuple[str, bytes, bool]] = SimpleQueue()
     threading.Thread(target=_receive, args=(requests, files), daemon=True).start()
     progress.listeners.append(answer)
     gc.set_threshold(10_000)
-    for record in (Reading, Attempt, Invoice, Charge, Box):
+    for record in (Reading, Attempt, Invoice, Charge, Box, AuditedReading, EarlyAudit, Decision, Billing, Finding, Limits):
         _pickle_by_position(record)
     answer()
     while True:
-        name, content = files.get()
-        answer(reader(content, name, hints))
+        name, content, first_try = files.get()
+        reading = reader(content, name, hints)
+        answer(afterwards(reading) if afterwards and first_try else reading)
 
 
 def _pickle_by_position(record: Any) -> None:
@@ -59,7 +63,7 @@ def _pickle_by_position(record: Any) -> None:
     copyreg.pickle(record, lambda each: (record, values_of(each)))
 
 
-def _receive(requests: BinaryIO, files: SimpleQueue[tuple[str, bytes]]) -> None:
+def _receive(requests: BinaryIO, files: SimpleQueue[tuple[str, bytes, bool]]) -> None:
     try:
         while True:
             files.put(pickle.load(requests))

@@ -91,7 +91,9 @@ class Night(ExitStack):
     @cached_property
     def readers(self) -> "ReaderPool | SharedReaders":
         hints, seconds = self.hints(), self.workspace.settings.reading.seconds_per_file
-        own = self.enter_context(ReaderPool(hints, self.workers, seconds))
+        with self.store.reading() as db:
+            audit_ahead = self.settler.audit_ahead(db)
+        own = self.enter_context(ReaderPool(hints, self.workers, seconds, afterwards=audit_ahead))
         if not self.workspace.database or self.options.dry_run:
             return own
         from recon.run.workers.briefing import Briefing

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from loguru import logger
 
+from recon.audit.ahead import early_audit
 from recon.domain.invoice import Invoice
 from recon.domain.reading import Reading
 from recon.inbox import Content, Entry, compare, has_changed, load, seconds_until_still
@@ -85,10 +86,11 @@ def _settle_file(night: Night, batch_id: str, job: _Job, reading: Reading, histo
             file = (
                 files.get(db, file_id) if file_id else files.add(db, _row(batch_id, job, len(found)), job.content.data)
             )
-            if file.invoice_count != len(found):  # begun before a crash, when it was read otherwise
-                found = [_unreadable("The file was read differently the second time")] * file.invoice_count
-            invoice = found[file.invoices_done]
-            row, changes = night.settler.take(db, file, invoice, reading.attempts, history=history)
+            if file.invoice_count == len(found):
+                invoice, early = found[file.invoices_done], early_audit(reading, file.invoices_done)
+            else:  # begun before a crash, when it was read otherwise
+                invoice, early = _unreadable("The file was read differently the second time"), None
+            row, changes = night.settler.take(db, file, invoice, reading.attempts, history=history, early=early)
             if resent and invoice.number:
                 retire(db, invoices.unread_under_name(db, file), row, changes)
             night.note(db, changes)

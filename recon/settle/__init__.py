@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from recon.audit import as_billed, audit
+from recon.audit.ahead import AuditAhead, EarlyAudit
 from recon.disputes.adapter import DisputeAdapter
 from recon.disputes.channels import Channels
 from recon.disputes.gate import Gate, is_unsent, withdraw
@@ -46,9 +47,16 @@ class Settler:
         with Evidence(workspace, keep_index=keep_index) as evidence, Channels(workspace, adapter) as channels:
             yield cls(evidence, Gate(workspace.settings.disputes, evidence.carriers, channels))
 
+    def audit_ahead(self, db: Session) -> AuditAhead:
+        """What makes the `early` audits that `take` accepts, in any process."""
+        carriers, deliveries = self.evidence.carriers, self.evidence.deliveries.for_another_process()
+        taught = {carrier.id: decisions.charge_names(db, carrier.id) for carrier in carriers}
+        return AuditAhead(carriers, deliveries, self.gate.settings.limits, taught)
+
     def take(
-        self, db: Session, file: FileRow, invoice: Invoice, attempts: Sequence[Attempt] = (), *, history: bool = False
-    ) -> tuple[InvoiceRow, list[Change]]:
+        self, db: Session, file: FileRow, invoice: Invoice, attempts: Sequence[Attempt] = (), *, history: bool = False,
+        early: EarlyAudit | None = None,
+    ) -> tuple[InvoiceRow, list[Change]]:  # fmt: skip
         """The file's next invoice, and what it changed in others. `history`: it was paid before recon was in use."""
         row = InvoiceRow(
             batch_id=file.batch_id, file_id=file.id, position=file.invoices_done, key="",
@@ -56,7 +64,7 @@ class Settler:
         )  # fmt: skip
         files.count_invoice(db, file)
         changes: list[Change] = []
-        self.follow_on(db, row, self._settle(db, row, invoice, history, changes), changes)
+        self.follow_on(db, row, self._settle(db, row, invoice, history, changes, early), changes)
         return row, changes
 
     def again(self, db: Session, row: InvoiceRow, invoice: Invoice | None = None) -> list[Change]:
@@ -104,11 +112,14 @@ class Settler:
             changes.insert(others, Change(row.batch_id, row.key, before, Outcome.of(row), asked or ""))
         return references
 
-    def _settle(self, db: Session, row: InvoiceRow, invoice: Invoice, history: bool, changes: list[Change]) -> set[str]:
+    def _settle(
+        self, db: Session, row: InvoiceRow, invoice: Invoice, history: bool, changes: list[Change],
+        early: EarlyAudit | None = None,
+    ) -> set[str]:  # fmt: skip
         """Returns the references whose earlier entries in the ledger changed."""
         carrier = self._identify(db, row, invoice)
         repeats = find_repeats(db, row, invoice, self.evidence.carriers) if invoice.proved else Repeats()
-        decision, *held = self._decide(db, row, invoice, carrier, repeats, history)
+        decision, *held = self._decide(db, row, invoice, carrier, repeats, history, early)
         dispute = disputes.of_invoice(db, row) if row.place else None
         if dispute and not _may_change(db, row, dispute, decision):
             return set()
@@ -139,8 +150,9 @@ class Settler:
         return carrier
 
     def _decide(
-        self, db: Session, row: InvoiceRow, invoice: Invoice, carrier: Carrier | None, repeats: Repeats, history: bool
-    ) -> Sequence[Decision]:
+        self, db: Session, row: InvoiceRow, invoice: Invoice, carrier: Carrier | None, repeats: Repeats, history: bool,
+        early: EarlyAudit | None,
+    ) -> Sequence[Decision]:  # fmt: skip
         priced = replace(invoice, currency=carrier.latest.currency) if carrier and not invoice.currency else invoice
         if not invoice.proved:
             return [outcome.unproved(priced, carrier.name if carrier else None)]
@@ -151,9 +163,11 @@ class Settler:
         if history:
             return [Decision(priced, Status.MATCHED, billings=self.as_billed(db, row, invoice))]
         in_place = [each for each in (row, *repeats.corrects) if each.place]
+        billed, taught = partial(ledger.history, db, carrier.id, in_place), decisions.charge_names(db, carrier.id)
+        if early and early.holds(carrier, taught, billed):
+            return early.decisions
         return audit(
-            invoice, carrier, self.deliveries_for(row), partial(ledger.history, db, carrier.id, in_place),
-            self.gate.settings.limits, taught=decisions.charge_names(db, carrier.id),
+            invoice, carrier, self.deliveries_for(row), billed, self.gate.settings.limits, taught=taught,
             may_split=row.place is None and row.printed_total is None,
             printed_total=None if row.printed_total is None else from_minor(row.printed_total),
         )  # fmt: skip

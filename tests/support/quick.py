@@ -1,5 +1,6 @@
 """Stand-ins for what makes a run slow to start, for tests that make hundreds of runs."""
 
+import pickle
 from contextlib import AbstractContextManager
 
 from recon.reading import read_bytes
@@ -8,8 +9,8 @@ from recon.reading import read_bytes
 class ReadersInProcess(AbstractContextManager):
     """The real readers without their worker processes, which take half a second to start."""
 
-    def __init__(self, hints, *_, **__):
-        self._hints = hints
+    def __init__(self, hints, *_, afterwards):
+        self._hints, self._afterwards = hints, pickle.loads(pickle.dumps(afterwards))
 
     def __exit__(self, *_):
         pass
@@ -18,7 +19,7 @@ class ReadersInProcess(AbstractContextManager):
         for tag, name, content in jobs:
             if should_stop():
                 return
-            yield tag, read_bytes(content, name, self._hints)
+            yield tag, self._afterwards(read_bytes(content, name, self._hints))
 
 
 def sharing_compiled_sql(create_engine):

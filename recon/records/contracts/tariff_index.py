@@ -46,14 +46,13 @@ class TariffIndex:
             seal, _, entry = path.read_bytes().partition(b"\n")
             if seal == _seal(recipe, entry):
                 return _unpacked(source, entry, value)
-        found = read()
+        entry = _packed(*read())
         if self._keep and _recipe(source, read_as) == recipe:  # or else it was saved again while we read it
-            entry = _packed(*found)
             with suppress(OSError):
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 with replacing(path, private=True) as file:
                     file.writelines((_seal(recipe, entry), b"\n", entry))
-        return found
+        return _unpacked(source, entry, value)  # far smaller than what was read, and each worker gets a copy
 
     def forget_the_rest(self) -> None:
         """The entries of tables that no contract has asked for."""
@@ -66,6 +65,9 @@ class _PackedRows(Mapping[Route, Rows[Value]], Generic[Value]):
     def __init__(self, texts: dict[str, str], value: Callable[[str], Value]) -> None:
         self._texts, self._value = texts, value
         self._unpack = lru_cache(maxsize=4096)(self._rows_in)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _PackedRows, (self._texts, self._value)  # a cache can't be pickled
 
     def __getitem__(self, route: Route) -> Rows[Value]:
         return self._unpack(self._texts[" ".join(route)])  # no postcode is kept with a space in it

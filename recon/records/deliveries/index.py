@@ -18,6 +18,7 @@ from recon.records.deliveries.folder import RecordFile, list_files
 from recon.records.deliveries.known_references import KnownReferences
 from recon.records.deliveries.lookup import Lookup
 from recon.records.deliveries.near import near_keys
+from recon.records.deliveries.same_records import SameRecords
 from recon.settings.deliveries import DeliverySettings
 from recon.text.headers import fold
 
@@ -32,12 +33,12 @@ class DeliveryIndex:
     def __init__(self, database: sqlite3.Connection, path: Path, lookup: Lookup, resources: ExitStack) -> None:
         self._database, self._path, self._lookup, self._resources = database, path, lookup, resources
         self._lock = threading.Lock()
-        files = database.execute("SELECT name, digest, count, problems FROM files ORDER BY name").fetchall()
-        problems = [Problem(*fields) for *_, listed in files for fields in json.loads(listed)]
+        files = database.execute("SELECT count, problems FROM files ORDER BY name").fetchall()
+        problems = [Problem(*fields) for _, listed in files for fields in json.loads(listed)]
         self.problems = [problem for problem in problems if problem.stops_run]
         self.problems += [problem for problem in problems if not problem.stops_run][:MOST_PROBLEMS]
-        self.count: int = sum(count for _, _, count, _ in files)  # rows, before merging
-        self.fingerprint = _hash(database.execute("SELECT recipe FROM about").fetchone(), [file[:2] for file in files])
+        self.count: int = sum(count for count, _ in files)  # rows, before merging
+        self.fingerprint = index_file.fingerprint(database)
         self.references = KnownReferences(path)
 
     def __enter__(self) -> Self:
@@ -55,6 +56,11 @@ class DeliveryIndex:
         """The carrier's shipment with this tracking number, or else all those under this bill of lading."""
         with self._reading():
             return [shipment for shipment, _ in self._lookup.find(carrier_names, reference)]
+
+    def for_another_process(self) -> SameRecords:
+        with self._reading():
+            (recipe,) = self._database.execute("SELECT recipe FROM about").fetchone()
+        return SameRecords(self._path, recipe, self.fingerprint, self._lookup.settings, self._lookup.carriers)
 
     def near(self, carrier_names: Collection[str], reference: str, limit: int = 5) -> Sequence[Shipment]:
         """Shipments that may have been meant, likeliest first: for a person to judge, never to decide on.
@@ -117,7 +123,7 @@ def open_deliveries(
     own_kinds = {kind: kind for kind in sorted(charge_kinds)}
     settings = settings.model_copy(update={"accessorials": own_kinds | settings.accessorials})
     carriers = KnownCarriers(carrier_names, carrier_units or {})
-    recipe = _hash(_code_version(), settings.model_dump_json(), carriers.names, carriers.units)
+    recipe = index_file.digest(_code_version(), settings.model_dump_json(), carriers.names, carriers.units)
     path = index_folder / index_file.NAME
     with ExitStack() as resources:
         database = index_file.open_sound(path, recipe)
@@ -168,7 +174,3 @@ def _code_version() -> str:
     here = Path(__file__).parent
     sources = [*here.glob("*.py"), *here.glob("*.toml"), *(here.parents[1] / "text").glob("*.py")]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources))).hexdigest()
-
-
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

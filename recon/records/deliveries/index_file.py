@@ -1,5 +1,6 @@
 """The index on disk: an SQLite file that is written whole under another name, renamed, and never changed again."""
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -49,6 +50,16 @@ def open_sound(path: Path, recipe: str) -> sqlite3.Connection | None:
             return database
     database.close()
     return None
+
+
+def fingerprint(database: sqlite3.Connection) -> str:
+    """The same for two indexes that hold the same files, read in the same way."""
+    files = database.execute("SELECT name, digest FROM files ORDER BY name").fetchall()
+    return digest(database.execute("SELECT recipe FROM about").fetchone(), files)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def build(

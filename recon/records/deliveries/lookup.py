@@ -24,7 +24,7 @@ _ROWS = "SELECT id, line, cells FROM rows WHERE {} ORDER BY id"
 
 class Lookup:
     def __init__(self, database: sqlite3.Connection, settings: DeliverySettings, carriers: KnownCarriers) -> None:
-        self._database, self._settings, self.carriers = database, settings, carriers
+        self._database, self.settings, self.carriers = database, settings, carriers
         self.reader = lru_cache(maxsize=128)(self._reader)
         self._package_count = lru_cache(maxsize=1024)(self._count_packages)
         self._ids = lru_cache(maxsize=1024)(carriers.with_names)
@@ -52,7 +52,7 @@ class Lookup:
         file, stored = self._database.execute("SELECT file, description FROM sheets WHERE id = ?", [sheet]).fetchone()
         fields = json.loads(stored)
         fields |= {"layout": Layout(**fields["layout"]), "style": Style(**fields["style"])}
-        return RowReader(RecordSheet(**fields), self._settings.for_file(file))
+        return RowReader(RecordSheet(**fields), self.settings.for_file(file))
 
     def _quoting(self, column: str, reference: str, carrier: frozenset[str], also: str = "") -> list[Record]:
         """The carrier's rows that have this reference in this column."""

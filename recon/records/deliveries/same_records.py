@@ -1,0 +1,38 @@
+"""An open index's records, for another process."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from recon.domain.problems import ReconError
+from recon.domain.shipment import Shipment
+from recon.records.deliveries import index_file
+from recon.records.deliveries.carriers import KnownCarriers
+from recon.records.deliveries.lookup import Lookup
+from recon.settings.deliveries import DeliverySettings
+
+
+@dataclass(frozen=True)
+class SameRecords:
+    """Implements `Deliveries`. It pickles until it is first used, and then keeps the index open for good."""
+
+    path: Path
+    recipe: str
+    fingerprint: str
+    settings: DeliverySettings
+    carriers: KnownCarriers
+
+    def find(self, carrier_names: Collection[str], reference: str) -> Sequence[Shipment]:
+        if self._lookup is None:
+            raise ReconError("The delivery records have been indexed again since the run began.")
+        return [shipment for shipment, _ in self._lookup.find(carrier_names, reference)]
+
+    @cached_property
+    def _lookup(self) -> Lookup | None:
+        database = index_file.open_sound(self.path, self.recipe)
+        if database and index_file.fingerprint(database) == self.fingerprint:
+            return Lookup(database, self.settings, self.carriers)
+        if database:
+            database.close()
+        return None
