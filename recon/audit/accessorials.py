@@ -36,8 +36,8 @@ def price_accessorial(shipment: Shipment, contract: Contract, kind: str, billed:
                 Reason.NO_EVIDENCE, cause, f"it may be the {name}: say what it is in [deliveries.accessorials]"
             )
         return nothing(f"the delivery record shows no {name} for this shipment, so none is owed")
-    if terms.flat is not None:
-        return Price(cents(terms.flat), f"the contract's price for {name} is {pretty(terms.flat)}")
+    if (flat := terms.flat) is not None:
+        return Price(cents(flat), lambda: f"the contract's price for {name} is {pretty(flat)}")
     if terms.per_hundredweight is None:
         return Doubt(Reason.UNKNOWN_CHARGE, f"{contract.carrier}'s contract has no price for {name}")
     if (weight := weight_of(shipment)) is None:
@@ -81,12 +81,12 @@ def _passed_through(name: str, billed: Decimal | None, ceiling: Decimal) -> Pric
     if billed > ceiling:
         cause = f"The {name} is above the {pretty(ceiling)} that is passed through unchecked"
         return Doubt(Reason.NO_EVIDENCE, cause, f"{pretty(billed)} is billed")
-    return Price(billed, f"{name} is passed through up to {pretty(ceiling)}")
+    return Price(billed, lambda: f"{name} is passed through up to {pretty(ceiling)}")
 
 
 def _at_least(minimum: Decimal, amount: Decimal, working: str) -> Price:
     raised = f", raised to the minimum of {pretty(minimum)}" if amount < minimum else ""
-    return Price(max(amount, cents(minimum)), f"{working} = {pretty(amount)}{raised}")
+    return Price(max(amount, cents(minimum)), lambda: f"{working} = {pretty(amount)}{raised}")
 
 
 def _for_review(name: str) -> Doubt:

@@ -62,7 +62,7 @@ def _basis(kind: str, due: Decimal, owed: Owed) -> list[str]:
     price = owed.price(kind)
     sentences = [f"this was billed before on invoice {owed.before[kind]}"] if kind in owed.before else []
     if price:
-        sentences.append(price.working)
+        sentences.append(price.working())
     if owed.quote is not None:
         sentences.append(f"the agreed all-in price is {pretty(owed.quote)}")
     if owed.extras:

@@ -1,6 +1,6 @@
 """The fuel surcharge: the index price, its value, and what that applies to."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -19,13 +19,19 @@ def price_fuel(shipment: Shipment, terms: Fuel, base: Mapping[str, Decimal]) -> 
     value, source = found
     if terms.method == "percent":
         amount = percent_of(add(base.values()), value)
-        of = " + ".join(f"{kind.replace('_', ' ')} {pretty(price)}" for kind, price in base.items())
-        return Price(amount, f"{source} {figure(value)}% of {of} = {pretty(amount)}", rate=value)
-    if not shipment.miles:
+        return Price(amount, lambda: f"{source()} {figure(value)}% of {_summed(base)} = {pretty(amount)}", rate=value)
+    if not (miles := shipment.miles):
         return lacking(shipment, "miles", "the fuel surcharge")
-    amount = cents(value * shipment.miles)
-    shown = rate_figure(round(value, 6))
-    return Price(amount, f"{source} {shown} a mile × {figure(shipment.miles)} miles = {pretty(amount)}", rate=value)
+    amount = cents(value * miles)
+
+    def working() -> str:
+        return f"{source()} {rate_figure(round(value, 6))} a mile × {figure(miles)} miles = {pretty(amount)}"
+
+    return Price(amount, working, rate=value)
+
+
+def _summed(prices: Mapping[str, Decimal]) -> str:
+    return " + ".join(f"{kind.replace('_', ' ')} {pretty(price)}" for kind, price in prices.items())
 
 
 def value_at(price: Decimal, terms: Fuel) -> Decimal | None:
@@ -47,9 +53,9 @@ def index_day(ship_date: date, terms: Fuel) -> date:
     return ship_date - timedelta(terms.lag_days)
 
 
-def _value_on(shipment: Shipment, terms: Fuel) -> tuple[Decimal, str] | Doubt:
+def _value_on(shipment: Shipment, terms: Fuel) -> tuple[Decimal, Callable[[], str]] | Doubt:
     if terms.index is None:
-        return terms.value, "the contract fixes fuel at"
+        return terms.value, lambda: "the contract fixes fuel at"
     if shipment.ship_date is None:
         return lacking(shipment, "ship_date", "the fuel price")
     day = index_day(shipment.ship_date, terms)
@@ -64,12 +70,16 @@ def _value_on(shipment: Shipment, terms: Fuel) -> tuple[Decimal, str] | Doubt:
     if value is None:
         detail = f"{latest[1]} on {latest[0]} is below every from_price"
         return Doubt(Reason.NO_RATE, f"The fuel table doesn't reach down to the price in {terms.index.file}", detail)
-    source = f"the fuel index of {latest[0]}"
+    return value, lambda: _source(*latest, terms)
+
+
+def _source(day: date, price: Decimal, terms: Fuel) -> str:
+    source = f"the fuel index of {day}"
     if terms.lag_days:
         source += f" (in force {terms.lag_days} days before shipping)"
-    source += f" is {latest[1]}, which"
+    source += f" is {price}, which"
     if terms.miles_per_gallon:
         source += f", less the base of {terms.base_price} and at {figure(terms.miles_per_gallon)} miles a gallon,"
     elif terms.table is None:
         source += f", at {terms.value_step} for each full {terms.price_step} above {terms.base_price},"
-    return value, f"{source} gives"
+    return f"{source} gives"

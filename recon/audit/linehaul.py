@@ -1,6 +1,6 @@
 """The linehaul: rate rows, the gross, the discount and the minimum."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_CEILING, Decimal
 from typing import TypeVar
 
@@ -27,19 +27,23 @@ def price_linehaul(shipment: Shipment, terms: Linehaul, unit: str) -> Price | Do
     if isinstance(gross, Doubt):
         return gross
     rated_class = lane.freight_class if "freight_class" in terms.rates.uses else None
-    basis = [f"zone {lane.zone}"] if lane.zone else []
-    if rated_class:
-        actual = label(shipment.freight_class)
-        basis.append(f"class {actual}" + (f" rated as {rated_class}" if actual != rated_class else ""))
-    working = ", ".join([*basis, gross.working])
     discount = percent_of(gross.amount, terms.discount_percent)
     net = gross.amount - discount
-    if discount:
-        working += f", less the {figure(terms.discount_percent)}% discount of {pretty(discount)} = {pretty(net)}"
-    if net < terms.minimum:
-        net = cents(terms.minimum)
-        working += f", raised to the minimum of {pretty(net)}"
-    return Price(net, working, gross.weight, rated_class, gross.rate, terms.discount_percent, gross.unless)
+    owed = net if net >= terms.minimum else cents(terms.minimum)
+
+    def working() -> str:
+        steps = [f"zone {lane.zone}"] if lane.zone else []
+        if rated_class:
+            actual = label(shipment.freight_class)
+            steps.append(f"class {actual}" + (f" rated as {rated_class}" if actual != rated_class else ""))
+        steps.append(gross.working())
+        if discount:
+            steps.append(f"less the {figure(terms.discount_percent)}% discount of {pretty(discount)} = {pretty(net)}")
+        if net < terms.minimum:
+            steps.append(f"raised to the minimum of {pretty(owed)}")
+        return ", ".join(steps)
+
+    return Price(owed, working, gross.weight, rated_class, gross.rate, terms.discount_percent, gross.unless)
 
 
 def combined_weight(packages: Sequence[Shipment], terms: Linehaul | None) -> Decimal | None:
@@ -88,14 +92,14 @@ def _described(lane: Lane, used: frozenset[str]) -> str:
 def _gross(shipment: Shipment, terms: Linehaul, rates: Steps[Decimal], unit: str) -> Price | Doubt:
     rate = rates.values[0]
     if terms.method == "flat":
-        return Price(cents(rate), f"the flat rate is {pretty(rate)}", rate=rate)
+        return Price(cents(rate), lambda: f"the flat rate is {pretty(rate)}", rate=rate)
     if terms.method == "per_mile":
-        if not shipment.miles:
+        if not (miles := shipment.miles):
             return lacking(shipment, "miles", "the linehaul")
-        amount = cents(shipment.miles * rate)
-        return Price(amount, f"{figure(shipment.miles)} miles × {rate_figure(rate)} = {pretty(amount)}", rate=rate)
+        amount = cents(miles * rate)
+        return Price(amount, lambda: f"{figure(miles)} miles × {rate_figure(rate)} = {pretty(amount)}", rate=rate)
     if terms.method == "per_package" and rates.points == [ANY_WEIGHT]:
-        return Price(cents(rate), f"a package of any weight costs {pretty(rate)}", rate=rate)
+        return Price(cents(rate), lambda: f"a package of any weight costs {pretty(rate)}", rate=rate)
     if (weight := weight_of(shipment)) is None:
         return lacking(shipment, "weight", "the linehaul")
     if terms.method == "per_package":
@@ -110,10 +114,12 @@ def _per_hundredweight(weight: Decimal, rates: Steps[Decimal], unit: str) -> Pri
     ways = ([(weight, reached[1])] if reached else []) + rates.above(weight)
     rated, rate = min(ways, key=lambda way: way[0] * way[1])
     amount = cents(rated * rate / 100)
-    working = f"{figure(weight)} {unit}"
-    if rated != weight:
-        working += f" is cheapest rated at the next break (deficit weight): {figure(rated)}"
-    return Price(amount, f"{working} / 100 × {rate_figure(rate)} = {pretty(amount)}", weight=weight, rate=rate)
+
+    def working() -> str:
+        deficit = f" is cheapest rated at the next break (deficit weight): {figure(rated)}" if rated != weight else ""
+        return f"{figure(weight)} {unit}{deficit} / 100 × {rate_figure(rate)} = {pretty(amount)}"
+
+    return Price(amount, working, weight=weight, rate=rate)
 
 
 def _per_package(
@@ -126,23 +132,29 @@ def _per_package(
     gaps = [side for side in ("length", "width", "height") if terms.dim_divisor and not recorded(shipment, side)]
     return Price(
         cents(step[1]),
-        f"a chargeable weight of {figure(chargeable)} {unit} ({how}) costs {pretty(step[1])}",
+        lambda: f"a chargeable weight of {figure(chargeable)} {unit} ({how()}) costs {pretty(step[1])}",
         weight=chargeable,
         rate=step[1],
         unless=lacking(shipment, gaps[0], "the dimensional weight") if gaps else None,
     )
 
 
-def _chargeable(shipment: Shipment, weight: Decimal, terms: Linehaul, unit: str) -> tuple[Decimal, str]:
+def _chargeable(shipment: Shipment, weight: Decimal, terms: Linehaul, unit: str) -> tuple[Decimal, Callable[[], str]]:
     step = terms.weight_step or _WHOLE
-    how = f"{'certified' if shipment.certified_weight else 'actual'} {figure(weight)} {unit}"
-    if not (terms.dim_divisor and shipment.length and shipment.width and shipment.height):
-        return _up(weight, step), how
-    length, width, height = (_up(side, _WHOLE) for side in (shipment.length, shipment.width, shipment.height))
-    dimensional = _up(length * width * height / terms.dim_divisor, step)
-    sides = " × ".join(map(figure, (length, width, height)))
-    how += f"; dimensional {sides} / {figure(terms.dim_divisor)} = {figure(dimensional)} {unit}"
-    return max(_up(weight, step), dimensional), how
+
+    def weighed() -> str:
+        return f"{'certified' if shipment.certified_weight else 'actual'} {figure(weight)} {unit}"
+
+    if not ((divisor := terms.dim_divisor) and shipment.length and shipment.width and shipment.height):
+        return _up(weight, step), weighed
+    length, width, height = _up(shipment.length, _WHOLE), _up(shipment.width, _WHOLE), _up(shipment.height, _WHOLE)
+    dimensional = _up(length * width * height / divisor, step)
+
+    def measured() -> str:
+        sides = " × ".join(map(figure, (length, width, height)))
+        return f"{weighed()}; dimensional {sides} / {figure(divisor)} = {figure(dimensional)} {unit}"
+
+    return max(_up(weight, step), dimensional), measured
 
 
 def _up(number: Decimal, step: Decimal) -> Decimal:

@@ -33,9 +33,9 @@ class Owed:
         prices = self.prices.get(kind, [])
         if len(prices) < 2:
             return prices[0] if prices else None
-        workings = list(dict.fromkeys(price.working for price in prices))
+        workings = list(dict.fromkeys(price.working() for price in prices))
         shown = "; ".join(workings[:_WORKINGS_SHOWN]) + ("; and so on" if len(workings) > _WORKINGS_SHOWN else "")
-        return Price(add(price.amount for price in prices), f"for {len(prices)} packages: {shown}")
+        return Price(add(price.amount for price in prices), lambda: f"for {len(prices)} packages: {shown}")
 
 
 class Reckoner:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recon.disputes.adapter import DisputeAdapter, NotSent
 from recon.domain.contract import Carriers, Contract, DisputeTerms
 from recon.domain.problems import Problem
 from recon.settings import Settings
 from recon.workspace import Workspace
+
+if TYPE_CHECKING:
+    from recon.disputes.outbox import Outbox
 
 
 class Route(NamedTuple):
@@ -37,12 +40,16 @@ class Channels(ExitStack):
             self._adapters[route] = self._open(route)
         return self._adapters[route]
 
+    def outbox(self, recipient: str = "") -> "Outbox":
+        from recon.disputes.outbox import Outbox
+
+        workspace = self._workspace
+        return Outbox(workspace.outbox, workspace.receipts, workspace.settings.disputes.sender, recipient)
+
     def _open(self, route: Route) -> DisputeAdapter:
         workspace = self._workspace
         if route.channel == "outbox":
-            from recon.disputes.outbox import Outbox
-
-            return Outbox(workspace.outbox, workspace.receipts, workspace.settings.disputes.sender, route.address)
+            return self.outbox(route.address)
         if route.channel == "portal":
             from recon.disputes.portal import Portal
 

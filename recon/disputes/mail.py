@@ -4,7 +4,7 @@ import hashlib
 import mimetypes
 from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
-from email.policy import SMTP
+from email.policy import EmailPolicy
 from email.utils import formatdate, parseaddr
 from functools import lru_cache
 
@@ -13,6 +13,8 @@ from recon.domain.money import pretty
 from recon.text.inert import one_line
 
 _BOUNDARY = "=_invoice_follows"
+_LONGEST_LINE = 78
+_OWN = ("Subject", "Message-ID", "X-Dispute-Key")  # differ in each mail, and need no parsing
 
 
 class _Headers(HeaderRegistry):
@@ -30,7 +32,16 @@ class _Headers(HeaderRegistry):
         return self._parsed(name, value)
 
 
-_POLICY = SMTP.clone(header_factory=_Headers())
+class _Policy(EmailPolicy):
+    def fold_binary(self, name: str, value: str) -> bytes:
+        """A header that is short and plain stands as it is, and folding it would cost as much as parsing it."""
+        line = f"{name}: {value}"
+        if len(line) <= _LONGEST_LINE and line.isascii() and line.isprintable():
+            return f"{line}{self.linesep}".encode()
+        return super().fold_binary(name, value)
+
+
+_POLICY = _Policy(linesep="\r\n", header_factory=_Headers())
 
 
 def compose(dispute: Dispute, sender: str, recipient: str) -> EmailMessage:
@@ -47,7 +58,9 @@ def compose(dispute: Dispute, sender: str, recipient: str) -> EmailMessage:
         "X-Dispute-Key": dispute.key,
     }
     for name, value in headers.items():
-        if value:
+        if name in _OWN and value.isascii():
+            message.set_raw(name, _inert(value))
+        elif value:
             message[name] = _inert(value)
     text = f"{dispute.message}\n\nOur reference: {dispute.key}\n"
     message.set_content(text)

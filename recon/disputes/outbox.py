@@ -1,16 +1,27 @@
 """Disputes as ready-to-send .eml files in a folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from recon.disputes.adapter import Held, NotSent, OutcomeUnknown, RepeatedKey
+from recon.disputes.adapter import DeliveryError, Held, NotSent, OutcomeUnknown, RepeatedKey
 from recon.disputes.mail import compose
 from recon.domain.dispute import Dispute
 from recon.text.files import replacing, safe_name, sync_folder
 
+_HAD_IT = "The outbox has had this dispute already."
+_UNWRITABLE = "The outbox can't be written ({0.strerror})."
+
 
 def mail_name(key: str) -> str:
     return f"{safe_name(key)}.eml"
+
+
+class _Paths(NamedTuple):
+    hidden: Path
+    receipt: Path
+    shown: Path
 
 
 @dataclass(frozen=True)
@@ -27,34 +38,72 @@ class Outbox:
     recipient: str = ""
 
     def submit(self, dispute: Dispute) -> str:
-        if self.look_up(dispute.key):
-            raise RepeatedKey("The outbox has had this dispute already.")
-        hidden, receipt, shown = self._paths(dispute.key)
-        message = compose(dispute, self.sender, self.recipient)
-        message["X-Unsent"] = "1"  # mail programs open it as a draft
-        try:
-            with replacing(hidden) as file:
-                file.write(message.as_bytes())
-            sync_folder(self.folder)
-            self.receipts.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise NotSent(f"The outbox can't be written ({error.strerror}).") from error
-        try:
-            receipt.touch(mode=0o600, exist_ok=False)
-            sync_folder(self.receipts)
-            hidden.replace(shown)
-        except FileExistsError:
-            raise RepeatedKey("The outbox has had this dispute already.") from None
-        except OSError as error:
-            raise OutcomeUnknown(f"The outbox can't be written ({error.strerror}).", answered=True) from error
-        return shown.name
+        [answer] = self.submit_together([(dispute, self.recipient)])
+        if isinstance(answer, DeliveryError):
+            raise answer
+        return answer
+
+    def submit_together(self, mails: Sequence[tuple[Dispute, str]]) -> list[str | DeliveryError]:
+        """For each dispute and its recipient, what `submit` would return or raise. They share the folders' syncs."""
+        paths = [self._paths(dispute.key) for dispute, _ in mails]
+        failures = [self._write_hidden(each, *mail) for each, mail in zip(paths, mails, strict=True)]
+        if not all(failures):
+            try:
+                sync_folder(self.folder)
+                self.receipts.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                return [failure or NotSent(_UNWRITABLE.format(error)) for failure in failures]
+            failures = [failure or _make_receipt(each) for each, failure in zip(paths, failures, strict=True)]
+            try:
+                sync_folder(self.receipts)
+            except OSError as error:
+                return [failure or _unknown(error) for failure in failures]
+        return [failure or _show(each) for each, failure in zip(paths, failures, strict=True)]
 
     def look_up(self, key: str) -> Held | None:
-        hidden, receipt, shown = self._paths(key)
-        if receipt.exists() and hidden.exists():
-            hidden.replace(shown)
-        return Held(shown.name) if receipt.exists() or shown.exists() else None
+        return _held(self._paths(key))
 
-    def _paths(self, key: str) -> tuple[Path, Path, Path]:
+    def _write_hidden(self, paths: _Paths, dispute: Dispute, recipient: str) -> DeliveryError | None:
+        if _held(paths):
+            return RepeatedKey(_HAD_IT)
+        message = compose(dispute, self.sender, recipient)
+        message["X-Unsent"] = "1"  # mail programs open it as a draft
+        try:
+            with replacing(paths.hidden) as file:
+                file.write(message.as_bytes())
+        except OSError as error:
+            return NotSent(_UNWRITABLE.format(error))
+        return None
+
+    def _paths(self, key: str) -> _Paths:
         name = safe_name(key)
-        return self.folder / f".{name}.part", self.receipts / name, self.folder / mail_name(key)
+        return _Paths(self.folder / f".{name}.part", self.receipts / name, self.folder / mail_name(key))
+
+
+def _held(paths: _Paths) -> Held | None:
+    hidden, receipt, shown = paths
+    if (receipted := receipt.exists()) and hidden.exists():
+        hidden.replace(shown)
+    return Held(shown.name) if receipted or shown.exists() else None
+
+
+def _make_receipt(paths: _Paths) -> DeliveryError | None:
+    try:
+        paths.receipt.touch(mode=0o600, exist_ok=False)
+    except FileExistsError:
+        return RepeatedKey(_HAD_IT)
+    except OSError as error:
+        return _unknown(error)
+    return None
+
+
+def _show(paths: _Paths) -> str | DeliveryError:
+    try:
+        paths.hidden.replace(paths.shown)
+    except OSError as error:
+        return _unknown(error)
+    return paths.shown.name
+
+
+def _unknown(error: OSError) -> OutcomeUnknown:
+    return OutcomeUnknown(_UNWRITABLE.format(error), answered=True)

@@ -34,6 +34,8 @@ TOGETHER, _BYTES_TOGETHER = 32, 16_000_000  # for the outbox
 _MAYBE_SENT = "The store was put back to {:%Y-%m-%d %H:%M} UTC, and this dispute may have gone out since then."
 _UNSURE = (State.SENDING, State.UNKNOWN)
 
+Answer = str | DeliveryError | None  # the carrier's reference if it gave one, or what went wrong
+
 
 @dataclass
 class Sender:
@@ -78,7 +80,7 @@ class Sender:
         self._strikes[route] += 1
 
     def _send(self, seen: Sequence[DisputeRow]) -> list[DisputeRow]:
-        """Gives them as they stand afterwards."""
+        """One dispute, or several for the outbox. Gives them as they stand afterwards."""
         won: list[tuple[DisputeRow, Dispute, bool]] = []
         others, held = [], 0
         with self.store.writing() as db:
@@ -92,9 +94,10 @@ class Sender:
                     others.append(dispute)
 
         results = []
-        for dispute, outgoing, attempted_before in won:
+        written = self._write_to_outbox([each[:2] for each in won]) if len(won) > 1 else []
+        for place, (dispute, outgoing, attempted_before) in enumerate(won):
             with span("submit", key=dispute.key, channel=dispute.channel or "") as submission:
-                changes = self._submit(dispute, outgoing, attempted_before)
+                changes = _after(written[place] if written else self._submit(dispute, outgoing), attempted_before)
                 submission.set_attribute("outcome", str(changes["state"]))
             results.append((dispute, changes))
         return others + (self._record_all(results) if results else [])
@@ -117,22 +120,27 @@ class Sender:
         change(db, dispute, state=State.SENDING, attempted=True, sends=dispute.sends + 1, quiet_after=quiet_after)
         return _outgoing(db, dispute, row)
 
-    def _submit(self, dispute: DisputeRow, outgoing: Dispute, attempted_before: bool) -> dict[str, object]:
+    def _submit(self, dispute: DisputeRow, outgoing: Dispute) -> Answer:
         try:
             adapter = self.gate.channels.adapter(_route(dispute))
-            seconds = _seconds_until_quiet(dispute)
-            if seconds <= 0 or self.stop.due():  # if we were frozen, another sender may have taken over
-                raise NotSent("Its time ran out before it left.")
-            return _submitted(within(seconds, self.stop, lambda: adapter.submit(outgoing)))
-        except NotSent as error:
-            return {"state": State.QUEUED, "attempted": attempted_before, "quiet_after": None, "problem": str(error)}
-        except Rejected as error:
-            return {"state": State.FAILED, "needs_person": True, "quiet_after": None, "problem": str(error)}
-        except RepeatedKey as error:
-            return {"state": State.UNKNOWN, "quiet_after": None, "problem": str(error)}
+            return within(self._seconds_to_send(dispute), self.stop, lambda: adapter.submit(outgoing))
         except DeliveryError as error:
-            answered = isinstance(error, OutcomeUnknown) and error.answered
-            return {"state": State.UNKNOWN, "problem": str(error)} | ({"quiet_after": None} if answered else {})
+            return error
+
+    def _write_to_outbox(self, won: Sequence[tuple[DisputeRow, Dispute]]) -> Sequence[Answer]:
+        earliest, outbox = won[0][0], self.gate.channels.outbox()
+        mails = [(outgoing, _route(dispute).address) for dispute, outgoing in won]
+        with span("outbox", key=earliest.key, disputes=len(mails)):
+            try:
+                return within(self._seconds_to_send(earliest), self.stop, lambda: outbox.submit_together(mails))
+            except DeliveryError as error:
+                return [error] * len(mails)
+
+    def _seconds_to_send(self, dispute: DisputeRow) -> float:
+        seconds = _seconds_until_quiet(dispute)
+        if seconds <= 0 or self.stop.due():  # if we were frozen, another sender may have taken over
+            raise NotSent("Its time ran out before it left.")
+        return seconds
 
     def _find_out(self, dispute: DisputeRow, patient: bool) -> DisputeRow:
         # Taken before asking: "none" proves nothing if a send could still have landed after the question.
@@ -182,6 +190,18 @@ class Sender:
             amount = pretty(from_minor(dispute.amount), dispute.currency)
             logger.info("Dispute {} for {} is {}. {}", dispute.key, amount, dispute.state, dispute.problem or "")
         return current
+
+
+def _after(answer: Answer, attempted_before: bool) -> dict[str, object]:
+    """The changes to a dispute that was being sent."""
+    if not isinstance(answer, DeliveryError):
+        return _submitted(answer)
+    if isinstance(answer, NotSent):
+        return {"state": State.QUEUED, "attempted": attempted_before, "quiet_after": None, "problem": str(answer)}
+    if isinstance(answer, Rejected):
+        return {"state": State.FAILED, "needs_person": True, "quiet_after": None, "problem": str(answer)}
+    answered = isinstance(answer, RepeatedKey) or (isinstance(answer, OutcomeUnknown) and answer.answered)
+    return {"state": State.UNKNOWN, "problem": str(answer)} | ({"quiet_after": None} if answered else {})
 
 
 def _submitted(reference: str | None) -> dict[str, object]:

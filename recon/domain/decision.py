@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 
+from recon.domain.frozen import frozen
 from recon.domain.invoice import Invoice
 from recon.domain.money import ZERO
 
@@ -60,7 +61,7 @@ class Finding:
     repeat: bool = False  # this kind was billed on this shipment by an earlier invoice
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Billing:
     """What one settled invoice charged for one shipment, before tax. Later invoices are audited against these.
 

@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from recon.domain.frozen import frozen
 from recon.domain.money import add
 
 LINEHAUL, DISCOUNT, FUEL, TAX = "linehaul", "discount", "fuel", "tax"
@@ -26,7 +27,7 @@ class Box(NamedTuple):
     bottom: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Charge:
     description: str
     amount: Decimal  # negative for a discount or a credit

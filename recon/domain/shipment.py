@@ -1,13 +1,15 @@
 """A shipment as our own delivery records know it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date
 from decimal import Decimal
 from typing import Literal, Protocol
 
+from recon.domain.frozen import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen
 class Shipment:
     """One package or consignment. Several may share a bill of lading. A blank cell is None."""
 

@@ -28,7 +28,7 @@ class Steps(Generic[Point]):
 
     def __init__(self, values: Mapping[Point, Decimal]) -> None:
         self.points: list[Point] = sorted(values)
-        self.values = [values[point] for point in self.points]
+        self.values = list(map(values.__getitem__, self.points))
 
     def reached(self, point: Point) -> tuple[Point, Decimal] | None:
         """The highest step at or below the point."""

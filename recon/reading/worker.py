@@ -48,7 +48,19 @@ def serve() -> None:
     threading.Thread(target=_receive, args=(requests, files), daemon=True).start()
     progress.listeners.append(answer)
     gc.set_threshold(10_000)
-    for record in (Reading, Attempt, Invoice, Charge, Box, AuditedReading, EarlyAudit, Decision, Billing, Finding, Limits):
+    for record in (
+        Reading,
+        Attempt,
+        Invoice,
+        Charge,
+        Box,
+        AuditedReading,
+        EarlyAudit,
+        Decision,
+        Billing,
+        Finding,
+        Limits,
+    ):
         _pickle_by_position(record)
     answer()
     while True:

@@ -1,9 +1,13 @@
 """Writing a report in any format."""
 
 import io
+import pickle
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, BinaryIO, TextIO
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, BinaryIO, TextIO
 
 from recon.reports.data import write_csv, write_json
 from recon.reports.page import write_html
@@ -17,6 +21,8 @@ from recon.workspace import Workspace
 Lines = Iterable[dict[str, Any]]
 Writer = Callable[[Report, Lines, BinaryIO], None]
 
+_BYTES_IN_MEMORY = 16_000_000
+
 
 class _OutOfTime(Exception):
     pass
@@ -24,17 +30,30 @@ class _OutOfTime(Exception):
 
 @dataclass(frozen=True)
 class _Lines:
-    """Read from the store each time that they are walked."""
+    """Asked of the store once, and then walked as often as the formats need, without holding them all in memory."""
 
-    db: Session
-    batch_id: str
+    spool: IO[bytes]
     out_of_time: Callable[[], bool] = lambda: False
 
+    @classmethod
+    @contextmanager
+    def of(cls, db: Session, batch_id: str) -> Iterator["_Lines"]:
+        with SpooledTemporaryFile(_BYTES_IN_MEMORY, prefix="recon-") as spool:
+            lines = invoice_lines(db, batch_id)
+            while chunk := list(islice(lines, 100)):
+                pickle.dump(chunk, spool)
+            pickle.dump([], spool)
+            yield cls(spool)
+
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for count, line in enumerate(invoice_lines(self.db, self.batch_id)):
-            if count % 100 == 0 and self.out_of_time():
-                raise _OutOfTime
-            yield line
+        position = 0
+        while not self.out_of_time():
+            self.spool.seek(position)
+            if not (chunk := pickle.load(self.spool)):
+                return
+            position = self.spool.tell()
+            yield from chunk
+        raise _OutOfTime
 
 
 def _in_utf8(write: Callable[[Report, Lines, TextIO], None]) -> Writer:
@@ -60,19 +79,22 @@ _SLOWER = ("html", "xlsx")
 
 
 def write_report(db: Session, report: Report, format: str, out: BinaryIO) -> None:
-    WRITERS[format](report, _Lines(db, report.batch_id), out)
+    with _Lines.of(db, report.batch_id) as lines:
+        WRITERS[format](report, lines, out)
 
 
 def file_report(db: Session, workspace: Workspace, report: Report, out_of_time: Callable[[], bool]) -> list[str]:
     """Returns the formats for which there was no time. Their older files are removed, so that none misleads."""
     left_out = []
-    for format, suffix in FILED.items():
-        path = workspace.reports / f"{safe_name(report.batch_id)}.{suffix}"
-        lines = _Lines(db, report.batch_id, out_of_time) if format in _SLOWER else _Lines(db, report.batch_id)
-        try:
-            with replacing(path) as out:
-                WRITERS[format](report, lines, out)
-        except _OutOfTime:
-            path.unlink(missing_ok=True)
-            left_out.append(format)
+    with _Lines.of(db, report.batch_id) as lines:
+        for format, suffix in FILED.items():
+            path = workspace.reports / f"{safe_name(report.batch_id)}.{suffix}"
+            try:
+                with replacing(path) as out:
+                    WRITERS[format](
+                        report, replace(lines, out_of_time=out_of_time) if format in _SLOWER else lines, out
+                    )
+            except _OutOfTime:
+                path.unlink(missing_ok=True)
+                left_out.append(format)
     return left_out

@@ -6,9 +6,9 @@ first. Every other query is an ordinary one.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import ARRAY, JSON, ClauseElement, ColumnElement, Dialect, Text, bindparam
+from sqlalchemy import ARRAY, JSON, ClauseElement, ColumnElement, Connection, Dialect, Text, bindparam
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -25,13 +25,12 @@ class Prepared:
         return self.run_for_each(db, [values])
 
     def run_for_each(self, db: Session, rows: Sequence[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
-        connection = db.connection()
+        connection, cursor = _cursor_of(db)
         dialect = connection.dialect
         if dialect.name not in self._written:
             self._written[dialect.name] = _Written(self._statement, dialect)
         written = self._written[dialect.name]
         try:
-            cursor = connection.connection.cursor()
             if len(rows) == 1:
                 cursor.execute(written.sql, written.parameters(rows[0]))
             else:
@@ -42,6 +41,15 @@ class Prepared:
             if lost:
                 connection.invalidate(error)
             raise DBAPIError(written.sql, None, error, connection_invalidated=lost) from error
+
+
+def _cursor_of(db: Session) -> tuple[Connection, Any]:
+    """One serves a whole transaction."""
+    kept = db.info.get("cursor")
+    if kept is None or kept[0] is not db.get_transaction():
+        connection = db.connection()
+        kept = db.info["cursor"] = db.get_transaction(), (connection, connection.connection.cursor())
+    return cast(tuple[Connection, Any], kept[1])
 
 
 class _Written:

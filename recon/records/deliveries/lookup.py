@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from recon.domain.problems import Problem
 from recon.domain.references import canonical
@@ -20,6 +20,7 @@ from recon.settings.deliveries import DeliverySettings
 IDS_PER_SHEET = 2**32  # so that a row's id tells its sheet, and a sheet's rows are one range
 
 _ROWS = "SELECT id, line, cells FROM rows WHERE {} ORDER BY id"
+_A_WHOLE_BOL = "SELECT 1 FROM rows WHERE bol IS NOT NULL AND tracking IS NULL LIMIT 1"
 
 
 class Lookup:
@@ -28,6 +29,8 @@ class Lookup:
         self.reader = lru_cache(maxsize=128)(self._reader)
         self._package_count = lru_cache(maxsize=1024)(self._count_packages)
         self._ids = lru_cache(maxsize=1024)(carriers.with_names)
+        # Most records have none, which saves a query for each package.
+        self._any_whole_bols = cache(lambda: bool(database.execute(_A_WHOLE_BOL).fetchone()))
         self._units = lru_cache(maxsize=1024)(carriers.units_of)
 
     def find(self, carrier_names: Collection[str], reference: str) -> list[tuple[Shipment, list[Problem]]]:
@@ -57,8 +60,9 @@ class Lookup:
     def _quoting(self, column: str, reference: str, carrier: frozenset[str], also: str = "") -> list[Record]:
         """The carrier's rows that have this reference in this column."""
         rows = _same_reference(self.records(f"{column} = ?{also}", key_of(reference)), column, reference)
-        if not rows:
-            return []
+        if len(rows) == 1:
+            ids = self.carriers.called(rows[0].text("carrier") or "")
+            return rows if not ids or ids & carrier else []
         named = [self.carriers.called(row.text("carrier") or "") for row in rows]
         if any(named) and all(map(carrier.isdisjoint, named)):
             return []  # a row that names no carrier fits any, unless another row tells whose shipment it is
@@ -66,7 +70,7 @@ class Lookup:
 
     def _with_consignment(self, rows: list[Record], carrier: frozenset[str]) -> list[Record]:
         """A package's rows, and those that give only its bill of lading."""
-        bol = _latest(rows, "bol")
+        bol = _latest(rows, "bol") if self._any_whole_bols() else None
         whole = self._quoting("bol", bol, carrier, " AND tracking IS NULL") if bol else []
         if not whole or not bol:
             return rows

@@ -8,7 +8,7 @@ from recon.domain.problems import Problem
 from recon.domain.shipment import Shipment
 from recon.records.deliveries.cells import Fault, Measure
 from recon.records.deliveries.rows import Record
-from recon.records.deliveries.units import MEASURES, MONEY, SIDES, wanted_instead
+from recon.records.deliveries.units import MONEY, SIDES, wanted_instead
 
 # What a row says of a whole bill of lading can't be shared out among its packages.
 _SIZE = ("weight", *SIDES)
@@ -18,30 +18,32 @@ _CONVERTED = Decimal("0.001")
 
 def merge(records: Sequence[Record], contract_units: Collection[str]) -> tuple[Shipment, list[Problem]]:
     """The shipment that these rows, earliest first, describe, and what is wrong with it."""
-    values: dict[str, Any] = {}
-    givers: dict[str, Record] = {}
-    extras: dict[str, str] = {}
-    for record in records:
-        filled = record.values
-        if values:
-            filled = dict(_updates(record, values, givers))
+    first = records[0]
+    values, givers, extras = dict(first.values), dict.fromkeys(first.values, first), dict(first.extras)
+    columns = first.reader.columns
+    for record in records[1:]:
+        filled = dict(_updates(record, values, givers))
+        columns |= record.reader.columns
         values |= filled
         givers |= dict.fromkeys(filled, record)
         extras |= record.extras
-    for column in MEASURES:
-        if isinstance(measure := values.get(column), Measure):
-            values[column] = (
-                _in_contract_unit(column, measure, givers[column], contract_units) if measure.unit else measure.amount
+    faults = []
+    for column, value in values.items():
+        if type(value) is Measure:
+            amount, unit = value
+            value = values[column] = (
+                _in_contract_unit(column, value, givers[column], contract_units) if unit else amount
             )
-    faults = [column for column, value in values.items() if isinstance(value, Fault)]
+        if type(value) is Fault:
+            faults.append(column)
     problems = [givers[column].reader.sheet.problem(givers[column].line, values.pop(column)) for column in faults]
     if "delivered_date" in values:
         values.setdefault("status", "delivered")
     shipment = Shipment(
         freight_class=values.pop("class", None),
-        columns=frozenset().union(*(record.reader.columns for record in records)),
+        columns=columns,
         extras=extras,
-        source="; ".join(record.source for record in records[-3:]),
+        source="; ".join([record.source for record in records[-3:]]),
         fault=str(problems[0]) if problems else None,
         **values,
     )

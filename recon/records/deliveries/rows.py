@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from recon.domain.problems import Problem
 from recon.records.deliveries.cells import CellReader, Fault
-from recon.records.deliveries.layout import Layout
+from recon.records.deliveries.layout import REFERENCES, Layout
 from recon.records.deliveries.style import Style
 from recon.records.deliveries.units import MONEY, SIDES, WEIGHTS
 from recon.records.deliveries.vocabulary import vocabulary
@@ -65,17 +65,19 @@ class RowReader:
     def __init__(self, sheet: RecordSheet, settings: FileSettings) -> None:
         self.sheet, self.settings = sheet, settings
         positions = sheet.layout.positions
-        self._read = lru_cache(maxsize=16384)(CellReader(sheet.style, settings).read)
+        read = CellReader(sheet.style, settings).read
+        self._read = lru_cache(maxsize=32768)(read)
         self._others = sheet.layout.others
         self._plan = [
-            (column, position, positions.get(_UNIT_COLUMNS.get(column, ""), [None])[0])
+            (
+                column, position, positions.get(_UNIT_COLUMNS.get(column, ""), [None])[0],
+                sheet.layout.units.get(column, ""), read if column in REFERENCES else self._read,  # those never recur
+            )
             for column, each in positions.items()
             for position in reversed(each)
             if column != "dimensions" and column not in _UNIT_COLUMNS.values()
-        ]
-        self.columns = frozenset(column for column, _, _ in self._plan).union(
-            SIDES if "dimensions" in positions else ()
-        )
+        ]  # fmt: skip
+        self.columns = frozenset(column for column, *_ in self._plan).union(SIDES if "dimensions" in positions else ())
 
     def read(self, line: int, stored: str) -> Record:
         layout = self.sheet.layout
@@ -86,10 +88,10 @@ class RowReader:
         cells += [""] * (len(layout.headers) - len(cells))
         if "dimensions" in layout.positions:
             values |= self._sides(cells)
-        for column, position, unit_position in self._plan:
+        for column, position, unit_position, usual_unit, read in self._plan:
             if cell := cells[position]:
-                unit = (unit_position is not None and cells[unit_position]) or layout.units.get(column, "")
-                if (value := self._read(column, cell, unit)) is not None:
+                unit = (unit_position is not None and cells[unit_position]) or usual_unit
+                if (value := read(column, cell, unit)) is not None:
                     values[column] = value
         if layout.ticks and not isinstance(listed := values.get("accessorials", frozenset()), Fault):
             ticked = {kind for kind, position in layout.ticks.items() if fold(cells[position]) in vocabulary().yes}
