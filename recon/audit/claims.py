@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from operator import attrgetter
 from typing import NamedTuple
 
 from recon.audit.ledger import filed_as, key_of
@@ -41,7 +42,7 @@ class Claim:
 
     @property
     def billed(self) -> Decimal:
-        return add(line.charge.amount for line in self.lines)
+        return add([line.charge.amount for line in self.lines])
 
     @property
     def ship_date(self) -> date | None:
@@ -63,8 +64,8 @@ class Claim:
             self.tracking,
             self.bol,
             self.reference,
-            frozenset(kind for kind, amount in amounts.items() if amount > 0),
-            self.billed,
+            frozenset([kind for kind, amount in amounts.items() if amount > 0]),
+            add(amounts.values()),
             overcharge,
             invoice_number=invoice.number or "",
             amounts=tuple(amounts.items()),
@@ -85,7 +86,7 @@ class Claims:
     @property
     def kinds(self) -> tuple[str | None, ...]:
         lines = [*self.taxes, *(line for claim in self.charged for line in claim.lines)]
-        return tuple(line.kind for line in sorted(lines, key=lambda line: line.place))
+        return tuple([line.kind for line in sorted(lines, key=attrgetter("place"))])
 
     def as_billed(self, invoice: Invoice) -> tuple[Billing, ...]:
         rest = Claim(lines=self.fees.lines + self.unplaced.lines)
@@ -102,7 +103,8 @@ def as_billed(
 def by_kind(lines: Iterable[Line]) -> dict[str, Decimal]:
     amounts: dict[str, Decimal] = {}
     for line in lines:
-        amounts[line.billed_as] = amounts.get(line.billed_as, ZERO) + line.charge.amount
+        kind = line.billed_as
+        amounts[kind] = amounts.get(kind, ZERO) + line.charge.amount
     return amounts
 
 
@@ -126,7 +128,8 @@ def gather(invoice: Invoice, carrier: Carrier | None, deliveries: Deliveries, ta
         elif not references:
             claims.unplaced.lines.append(line)
         else:
-            by_key.setdefault(key, Claim(references[0], packages)).lines.append(line)
+            claim = by_key[key] = by_key.get(key) or Claim(references[0], packages)
+            claim.lines.append(line)
     claims.shipments = _merged(by_key)
     if len(claims.shipments) == 1 and all(line.charge.reference != NO_SHIPMENT for line in claims.unplaced.lines):
         claims.shipments[0].lines += claims.unplaced.lines
@@ -175,15 +178,17 @@ def _merged(by_key: Mapping[str, Claim]) -> list[Claim]:
 
 
 def _kind(charge: Charge, carrier: Carrier | None, contract: Contract | None, taught: Mapping[str, str]) -> str | None:
+    contracts: tuple[Contract, ...] = (contract,) if contract else ()
     # A wording that any of the carrier's contracts explains is still understood under the next one.
-    others = [each for each in reversed(carrier.contracts) if each is not contract] if carrier else []
-    contracts = (contract, *others) if contract else ()
+    if carrier and contract and len(carrier.contracts) > 1:
+        contracts += tuple([each for each in reversed(carrier.contracts) if each is not contract])
     for each in contracts:
         if kind := each.charge_names.kind(charge.description, charge.code):
             return kind
     if taught and (kind := taught.get(wording(charge.description))):
         return kind
-    likely = next(filter(None, (each.charge_names.likely_kind(charge.description) for each in contracts)), None)
-    if likely and likely != charge.kind and charge.kind in (LINEHAUL, DISCOUNT, FUEL, TAX):
-        return None  # "Fuel on hydraulic tail" could be either
-    return likely or charge.kind
+    for each in contracts:
+        if likely := each.charge_names.likely_kind(charge.description):
+            is_another = likely != charge.kind and charge.kind in (LINEHAUL, DISCOUNT, FUEL, TAX)
+            return None if is_another else likely  # "Fuel on hydraulic tail" could be either
+    return charge.kind

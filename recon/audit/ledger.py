@@ -74,11 +74,15 @@ class Ledger:
 
     def own(self, package: Shipment) -> list[Account]:
         """What was billed under the package's tracking number."""
+        if not self._accounts:
+            return []
         if package.tracking:
             return self.of(filed_as(package.tracking))
         return self.around(None, filed_as(package.bol))  # the records have only its bill of lading
 
     def shared(self, package: Shipment) -> list[Account]:
         """What was billed under the package's bill of lading."""
+        if not self._accounts:
+            return []
         bol = filed_as(package.bol)
         return self.of(bol) if bol != filed_as(package.tracking) else []

@@ -54,8 +54,9 @@ class Reckoner:
         for line in claim.lines:
             lines.setdefault(line.package, []).append(line)
         for_all = by_kind(lines.get(None, ()))
-        contract = self._carrier.nearest(first.ship_date)
-        if len(claim.packages) > 1 and contract.packages == "combined":
+        if len(claim.packages) == 1 and len(lines) == 1 and for_all:  # as most are
+            self._add(owed, first, for_all, self._ledger.own(first), shared)
+        elif len(claim.packages) > 1 and (contract := self._carrier.nearest(first.ship_date)).packages == "combined":
             accounts = [account for package in claim.packages for account in self._ledger.own(package)]
             self._add(owed, as_one(claim.packages, contract), by_kind(claim.lines), accounts, shared)
         else:
@@ -79,8 +80,8 @@ class Reckoner:
 
     def allow(self, claim: Claim, amount: Decimal) -> None:
         """What one package is allowed is no longer there for the next under its bill of lading."""
-        if claim.bol in self._left:
-            self._left[claim.bol] -= amount
+        if self._left and (bol := claim.bol) in self._left:
+            self._left[bol] -= amount
 
     def _add(
         self, owed: Owed, package: Shipment, billed: Mapping[str, Decimal], own: list[Account], shared: list[Account]
@@ -132,4 +133,4 @@ def _kinds(accounts: Iterable[Account]) -> dict[str, str]:
 
 
 def _allowed(accounts: Iterable[Account]) -> Decimal:
-    return add(account.allowed for account in accounts)
+    return add([account.allowed for account in accounts])

@@ -27,7 +27,7 @@ class Pricing:
 
     @property
     def total(self) -> Decimal:
-        return add(price.amount for price in self.prices.values()) + (self.quote or ZERO) + self.extras
+        return add([price.amount for price in self.prices.values()]) + (self.quote or ZERO) + self.extras
 
 
 def price_shipment(

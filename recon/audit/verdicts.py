@@ -25,14 +25,15 @@ class Verdict:
 
 def on_shipment(claim: Claim, contract: Contract, reckoner: Reckoner, tolerance: Decimal, credit_note: bool) -> Verdict:
     verdict = Verdict(claim, contract, list(_unrecorded(claim, contract)))
-    if credit_note and claim.billed <= 0:
+    net = claim.billed
+    if credit_note and net <= 0:
         return verdict  # money coming back needs no price and no kind
     if not verdict.doubts:
         verdict.doubts += _undelivered(claim)
     on_record = not verdict.doubts
     verdict.doubts += [_unknown(line, contract) for line in claim.lines if line.kind is None and line.charge.amount]
     charged = Claim(claim.reference, claim.packages, [line for line in claim.lines if line.kind and line.charge.amount])
-    if not on_record or claim.billed < 0 or not charged.lines:
+    if not on_record or net < 0 or not charged.lines:
         return verdict
     owed = reckoner.owed(charged)
     verdict.doubts += owed.doubts
@@ -46,7 +47,7 @@ def on_shipment(claim: Claim, contract: Contract, reckoner: Reckoner, tolerance:
                 verdict.doubts += [price.unless for price in prices if price.unless]
     if not verdict.doubts:
         verdict.findings = explain(charged, owed, verdict.overcharge, contract)
-        reckoner.allow(claim, claim.billed - verdict.overcharge)
+        reckoner.allow(claim, net - verdict.overcharge)
     return verdict
 
 

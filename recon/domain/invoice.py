@@ -65,7 +65,7 @@ class Invoice:
 
     @property
     def adds_up(self) -> bool:
-        return bool(self.charges) and self.total == add(charge.amount for charge in self.charges)
+        return bool(self.charges) and self.total == add([charge.amount for charge in self.charges])
 
     @property
     def proved(self) -> bool:

@@ -16,7 +16,7 @@ def cents(amount: Decimal) -> Decimal:
 
 def is_money(amount: Decimal) -> bool:
     """Whether the amount can be stored exactly."""
-    return amount.is_finite() and abs(amount) <= LARGEST and amount == cents(amount)
+    return amount.is_finite() and abs(amount) <= LARGEST and (amount.same_quantum(CENT) or amount == cents(amount))
 
 
 def add(amounts: Iterable[Decimal]) -> Decimal:

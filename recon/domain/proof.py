@@ -4,7 +4,6 @@ Adding up proves only the amounts. References shifted by one line still add up, 
 linehauls and another with none, and that shows.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -35,7 +34,7 @@ def _amounts(invoice: Invoice) -> Iterator[str]:
 def _tax(invoice: Invoice) -> Iterator[str]:
     """An invoice of tax alone is possible, as for an import. A tax near the size of its charges is a misread sum."""
     tax = add(charge.amount for charge in invoice.charges if charge.kind == TAX and charge.reference is None)
-    taxed = add(abs(charge.amount) for charge in invoice.charges if charge.kind != TAX)
+    taxed = tax and add(abs(charge.amount) for charge in invoice.charges if charge.kind != TAX)
     if taxed and abs(tax) > taxed * HIGHEST_TAX_RATE + 1:
         yield f"A tax of {tax} is too high for charges of {taxed}."
 
@@ -51,26 +50,27 @@ def _shipments(invoice: Invoice) -> Iterator[str]:
         yield f"The invoice's own number, {invoice.number}, was read as one of its shipments."
     if any(charge.kind == LINEHAUL and not charge.reference for charge in invoice.charges):
         yield "A linehaul charge belongs to no shipment, though the invoice names shipments."
-    kinds = {reference: Counter(charge.kind for charge in charges) for reference, charges in shipments.items()}
+    kinds = {reference: [charge.kind for charge in charges] for reference, charges in shipments.items()}
     for kind in (LINEHAUL, FUEL):
-        doubled = [reference for reference, count in kinds.items() if count[kind] > 1]
-        lacking = [reference for reference, count in kinds.items() if not count[kind] and _needs(kind, count)]
+        doubled = [reference for reference, billed in kinds.items() if billed.count(kind) > 1]
+        lacking = [reference for reference, billed in kinds.items() if kind not in billed and _needs(kind, billed)]
         if doubled and lacking:
             yield f"Shipment {doubled[0]} has two {kind} charges and {lacking[0]} has none: they may be mixed up."
     if not invoice.is_credit:
         for reference, charges in shipments.items():
-            yield from _discount(reference, charges)
+            if DISCOUNT in kinds[reference]:
+                yield from _discount(reference, charges)
 
 
-def _needs(kind: str, count: Counter[str | None]) -> bool:
+def _needs(kind: str, billed: list[str | None]) -> bool:
     """A later bill for a service has no linehaul, and rightly. Fuel or a discount with no linehaul is odd."""
-    return bool(count[FUEL] or count[DISCOUNT]) if kind == LINEHAUL else bool(count[LINEHAUL])
+    return (FUEL in billed or DISCOUNT in billed) if kind == LINEHAUL else LINEHAUL in billed
 
 
 def _discount(reference: str, charges: list[Charge]) -> Iterator[str]:
-    linehaul = add(charge.amount for charge in charges if charge.kind == LINEHAUL)
-    discount = add(charge.amount for charge in charges if charge.kind == DISCOUNT)
+    linehaul = add([charge.amount for charge in charges if charge.kind == LINEHAUL])
+    discount = add([charge.amount for charge in charges if charge.kind == DISCOUNT])
     if linehaul > 0 and discount > 0:
         yield f"The discount on shipment {reference} adds to its price."
-    elif linehaul > 0 and add(charge.amount for charge in charges) < 0 and linehaul + discount < 0:
+    elif linehaul > 0 and linehaul + discount < 0 and add(charge.amount for charge in charges) < 0:
         yield f"The discount on shipment {reference} is larger than its linehaul."

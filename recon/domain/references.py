@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 _IGNORED = re.compile(r"[\s\-\u00ad\u200b\u2010-\u2015\u2212\ufeff]+")
 _LONGEST = 400  # PostgreSQL can't index much more, so a longer one ends in its digest
@@ -12,6 +13,7 @@ def squeezed(text: str) -> str:
     return (text if text.isalnum() else _IGNORED.sub("", text)).upper()
 
 
+@lru_cache(maxsize=1024)  # each reference is asked about dozens of times in a row
 def canonical(reference: str) -> str:
     plain = squeezed(reference)
     if len(plain) <= _LONGEST:

@@ -5,7 +5,7 @@ A file that hangs or crashes a worker costs only that file.
 
 import pickle
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from typing import Self, TypeVar
 
 from recon.domain.problems import ReconError
@@ -58,7 +58,7 @@ class ReaderPool:
 
     def read(
         self, jobs: Iterable[tuple[Tag, str, bytes]], should_stop: Callable[[], bool] = lambda: False
-    ) -> Iterator[tuple[Tag, Reading]]:
+    ) -> Generator[tuple[Tag, Reading], None, None]:
         """Each (tag, name, content) as (tag, reading). `jobs` and `should_stop` are used only in the caller's thread.
 
         Raises ReconError if no worker can be started.

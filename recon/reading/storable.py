@@ -6,7 +6,7 @@ from typing import Any
 
 from recon.domain.invoice import Charge, Invoice
 from recon.domain.money import CENT, cents, is_money
-from recon.domain.reading import Reading
+from recon.domain.reading import Attempt, Reading
 from recon.reading.limits import MAX_TEXT
 
 # PostgreSQL refuses NULs, UTF-8 refuses lone surrogates, and terminals obey the other control characters.
@@ -19,7 +19,7 @@ def storable(reading: Reading) -> Reading:
     return Reading(
         tuple(map(_invoice, reading.invoices)),
         reading.problem and clean(reading.problem),
-        tuple(replace(attempt, reason=clean(attempt.reason)) for attempt in reading.attempts),
+        tuple(Attempt(each.way, each.outcome, clean(each.reason)) for each in reading.attempts),
     )
 
 
@@ -43,7 +43,7 @@ def _invoice(invoice: Invoice) -> Invoice:
     if currency and not _CURRENCY.fullmatch(currency):
         doubts.append(f"{currency!r} is not a currency's code.")
         currency = None
-    names = (invoice.number, *(charge.reference for charge in invoice.charges))
+    names = {invoice.number, *[charge.reference for charge in invoice.charges]}
     if any(name and len(name) > MAX_TEXT for name in names):
         doubts.append(f"The invoice number or a reference is longer than {MAX_TEXT:,} characters.")
     doubts = list(dict.fromkeys(doubts))

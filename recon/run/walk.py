@@ -1,6 +1,7 @@
 """Walking one batch: files are read side by side, and their invoices settled in order, a checkpoint after each."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from loguru import logger
@@ -13,8 +14,8 @@ from recon.run.night import Night
 from recon.run.plan import Walk
 from recon.settle.corrections import retire
 from recon.settle.outcome import Outcome
-from recon.store import batches, files, invoices
-from recon.store.tables import FileRow
+from recon.store import Store, batches, files, invoices
+from recon.store.tables import BatchRow, FileRow
 from recon.telemetry import span
 
 
@@ -40,13 +41,13 @@ def walk_batch(night: Night, walk: Walk) -> None:
     done, total = 0, len(comparison.remaining)
     if total:
         jobs = _jobs(night, [file.id for file in comparison.cut_short], comparison.to_read, waiting)
-        for job, reading in night.readers.read(
-            ((job, job.name, job.content.data or b"") for job in jobs), night.stop.due
-        ):
-            if not _settle_file(night, walk.batch_id, job, reading, batch.history, job.name in names_before):
-                break
-            done += 1
-            night.options.progress(walk.batch_id, done + len(waiting), total)
+        readings = night.readers.read(((job, job.name, job.content.data or b"") for job in jobs), night.stop.due)
+        with night.store.in_a_row() as store, closing(readings):
+            for job, reading in readings:
+                if not _settle_file(night, store, batch, job, reading, job.name in names_before):
+                    break
+                done += 1
+                night.options.progress(walk.batch_id, done + len(waiting), total)
 
     with night.store.writing() as db:
         batch = batches.begin(db, walk.batch_id)
@@ -77,12 +78,12 @@ def _jobs(
             yield _Job(entry.name, content, entry, half_done)
 
 
-def _settle_file(night: Night, batch_id: str, job: _Job, reading: Reading, history: bool, resent: bool) -> bool:
+def _settle_file(night: Night, store: Store, batch: BatchRow, job: _Job, reading: Reading, resent: bool) -> bool:
     """False if the run had to stop before the file was done."""
     found = invoices_in(reading, job.content.problem)
-    file_id = job.file_id
+    batch_id, history, file_id = batch.id, batch.history, job.file_id
     while not night.stop.due():
-        with span("invoice", batch=batch_id) as settling, night.store.writing() as db:
+        with span("invoice", batch=batch_id) as settling, store.writing() as db:
             file = (
                 files.get(db, file_id) if file_id else files.add(db, _row(batch_id, job, len(found)), job.content.data)
             )

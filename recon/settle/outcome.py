@@ -9,6 +9,7 @@ from recon.domain.decision import Decision, Reason, Status
 from recon.domain.invoice import Invoice
 from recon.domain.money import add, from_minor, pretty, to_minor
 from recon.store import readings
+from recon.store.row import assign
 from recon.store.tables import InvoiceRow
 
 
@@ -48,10 +49,11 @@ class Change:
 
 def write_decision(row: InvoiceRow, decision: Decision) -> None:
     readings.set_header(row, decision.invoice)
-    row.status, row.reason = decision.status, decision.reason
-    row.detail, row.cause = decision.detail, decision.cause
-    row.findings = [finding_json(finding) for finding in decision.findings]
-    row.disputed_amount, row.disputed_tax = to_minor(decision.disputed_amount), to_minor(decision.disputed_tax)
+    assign(
+        row, status=decision.status, reason=decision.reason, detail=decision.detail, cause=decision.cause,
+        findings=[finding_json(finding) for finding in decision.findings],
+        disputed_amount=to_minor(decision.disputed_amount), disputed_tax=to_minor(decision.disputed_tax),
+    )  # fmt: skip
 
 
 def escalation(invoice: Invoice, reason: Reason, detail: str, cause: str) -> Decision:

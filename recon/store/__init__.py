@@ -22,6 +22,7 @@ class Store:
     engine: Engine
     epoch: int | None = None  # a run's claim; None for a person, who needs none
     _rehearsal: Connection | None = None
+    _writer: Session | None = None
 
     @classmethod
     @contextmanager
@@ -57,6 +58,15 @@ class Store:
             db.commit()
 
     @contextmanager
+    def in_a_row(self) -> Iterator["Store"]:
+        """A store for one thread's many short transactions, which spares each a connection and a session of its own."""
+        if self.is_shared or self._rehearsal is not None:  # a server's connection is checked before each use
+            yield self
+            return
+        with self._session(writes=True) as db:
+            yield replace(self, _writer=db)
+
+    @contextmanager
     def rehearsal(self) -> Iterator["Store"]:
         """A store that works like this one and forgets everything at the end. It keeps other writers waiting."""
         try:
@@ -80,6 +90,9 @@ class Store:
         try:
             if self._rehearsal is not None:
                 with Session(self._rehearsal, expire_on_commit=False, join_transaction_mode="create_savepoint") as db:
+                    yield db
+            elif writes and self._writer is not None:
+                with self._writer as db:  # closing it ends the transaction and forgets its rows
                     yield db
             else:
                 connection = self.engine.connect().execution_options(writes=writes)

@@ -35,7 +35,7 @@ class Prepared:
                 cursor.execute(written.sql, written.parameters(rows[0]))
             else:
                 cursor.executemany(written.sql, [written.parameters(row) for row in rows])
-            return [written.result(row) for row in cursor.fetchall()] if cursor.description else []
+            return list(map(written.result, cursor.fetchall())) if cursor.description else []
         except dialect.loaded_dbapi.Error as error:
             lost = dialect.is_disconnect(error, connection.connection, None)
             if lost:
@@ -64,16 +64,20 @@ class _Written:
         converters = {name: bind.type.dialect_impl(dialect).bind_processor(dialect) for name, bind in binds.items()}
         self._converters = [(name, convert) for name, convert in converters.items() if convert]
         columns = getattr(statement, "exported_columns", ())
-        self._readers = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
+        readers = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
+        self._readers = [(place, read) for place, read in enumerate(readers) if read]
 
     def parameters(self, given: Mapping[str, Any]) -> Any:
         values = {**self._constants, **given}
         for name, convert in self._converters:
             values[name] = convert(values[name])
-        return values if self._order is None else [values[name] for name in self._order]
+        return values if self._order is None else list(map(values.__getitem__, self._order))
 
     def result(self, row: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([read(value) if read else value for read, value in zip(self._readers, row, strict=True)])
+        values = list(row)
+        for place, read in self._readers:
+            values[place] = read(values[place])
+        return tuple(values)
 
 
 class _OneOf(FunctionElement[bool]):

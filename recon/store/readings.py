@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import delete
@@ -12,11 +13,13 @@ from recon.domain.invoice import Box, Charge, Invoice
 from recon.domain.money import from_minor, to_minor
 from recon.domain.reading import Attempt
 from recon.domain.references import canonical
-from recon.store.row import inserting
+from recon.store.row import assign, inserting
 from recon.store.tables import ChargeRow, InvoiceRow
 
-_WORDS = ("kind", "code", "other_references", "freight_class")
 _FIGURES = ("weight", "rate", "percent")
+_OF_A_CHARGE = ("kind", "code", "other_references", "freight_class", *_FIGURES)
+_values_of = attrgetter(*_OF_A_CHARGE)
+_BOX_STEPS = 10_000
 _REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts")
 
 
@@ -29,15 +32,17 @@ def contents_key(invoice: Invoice) -> str | None:
 
 
 def set_header(row: InvoiceRow, invoice: Invoice) -> None:
-    row.carrier_printed, row.number = invoice.carrier, invoice.number
-    row.number_key = canonical(invoice.number) if invoice.number else None
     corrects = invoice.original_number if invoice.is_correction and not invoice.is_credit else None
-    row.original_key = canonical(corrects) if corrects else None
-    row.invoice_date, row.due_date, row.currency = invoice.invoice_date, invoice.due_date, invoice.currency
-    row.total = None if invoice.total is None else to_minor(invoice.total)
-    row.proved, row.read_by, row.layout = invoice.proved, invoice.read_by, invoice.layout
     kept = {name: value for name, value in row.reading.items() if name not in _REST}
-    row.reading = kept | {name: getattr(invoice, name) for name in _REST if getattr(invoice, name)}
+    assign(
+        row, carrier_printed=invoice.carrier, number=invoice.number,
+        number_key=canonical(invoice.number) if invoice.number else None,
+        original_key=canonical(corrects) if corrects else None,
+        invoice_date=invoice.invoice_date, due_date=invoice.due_date, currency=invoice.currency,
+        total=None if invoice.total is None else to_minor(invoice.total),
+        proved=invoice.proved, read_by=invoice.read_by, layout=invoice.layout,
+        reading=kept | {name: value for name in _REST if (value := getattr(invoice, name))},
+    )  # fmt: skip
 
 
 def attempts_json(attempts: Sequence[Attempt]) -> dict[str, Any]:
@@ -80,12 +85,13 @@ def invoice_of(db: Session, row: InvoiceRow) -> Invoice:
 
 
 def _charge_row(invoice_pk: int, position: int, charge: Charge, kind: str | None) -> dict[str, Any]:
-    rest: dict[str, Any] = {name: value for name in _WORDS if (value := getattr(charge, name))}
-    for name in _FIGURES:
-        if (figure := getattr(charge, name)) is not None:
-            rest[name] = str(figure)
+    rest: dict[str, Any] = {}
+    for name, value in zip(_OF_A_CHARGE, _values_of(charge), strict=True):
+        if value is not None and (value or name in _FIGURES):
+            rest[name] = str(value) if name in _FIGURES else value
     if box := charge.box:
-        rest["box"] = [box.page, round(box.left, 4), round(box.top, 4), round(box.right, 4), round(box.bottom, 4)]
+        page, *edges = box
+        rest["box"] = [page, *[round(edge * _BOX_STEPS) / _BOX_STEPS for edge in edges]]  # quicker than round(edge, 4)
     return {
         "invoice_pk": invoice_pk,
         "position": position,

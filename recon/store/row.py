@@ -43,7 +43,8 @@ def fetch(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
     found = _selecting(table).run(db, id=row_id)
     if not found:
         raise NoResultFound(f"There is no {table.__name__} {row_id}")
-    row = table(**dict(zip(_columns_of(table), found[0], strict=True)))
+    row: AnyRow = class_mapper(table).class_manager.new_instance()
+    vars(row).update(zip(_columns_of(table), found[0], strict=True))
     _attach(db, row)
     return row
 
@@ -57,6 +58,15 @@ def save(db: Session, row: Any) -> None:
     else:
         db.add(row)
         db.flush()
+
+
+def assign(row: Any, **values: Any) -> None:
+    """Like setting its attributes. A row that is not stored yet has no changes to keep track of."""
+    if row.id is None:
+        vars(row).update(values)
+    else:
+        for name, value in values.items():
+            setattr(row, name, value)
 
 
 def change(db: Session, row: Any, **values: Any) -> None:

@@ -112,7 +112,7 @@ def _split(interchange: str, line: int) -> Iterator[Segment]:
         # Some senders wrap at 80 columns, in the middle of anything.
         elements = body.rstrip(padding).replace("\n", "").split(separator)
         if _TAG.fullmatch(elements[0].strip()):
-            yield Segment(tuple(element.strip() for element in elements), first_line)
+            yield Segment(tuple(map(str.strip, elements)), first_line)
 
 
 def _terminator(interchange: str, separator: str) -> str:

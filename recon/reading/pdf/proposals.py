@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
+from operator import attrgetter
 
 from recon.domain.invoice import DISCOUNT, LINEHAUL, TAX
 from recon.domain.money import ZERO, add
@@ -15,12 +16,13 @@ from recon.reading.pdf.wrapping import join_wrapped
 from recon.reading.vocabulary import Role, meanings_of, names_a_charge
 
 _TOTALS = (Role.TOTAL, Role.INVOICE_TOTAL, Role.DUE, Role.INCLUDED_TAX)
+_MEANING = attrgetter("cell", "amount", "role", "description")  # of an entry
 _LONGEST_RUN = 30  # of charges under one sum that has no known label
 
 
 def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
     """Made one at a time: the first nearly always holds."""
-    seen = set()
+    seen: set[object] = set()
     finals: dict[Cell, Entry] = {}
     for way in Way:
         found = [entry for entry in entries_of(rows, way) if not entry.in_prose or entry.role in _TOTALS]
@@ -36,14 +38,16 @@ def proposals(rows: list[Row]) -> Iterator[list[Entry]]:
         for listed in _with_and_without_strays(found):
             for signed in _with_discounts_signed(listed):
                 for entries in _with_and_without_sums(signed):
-                    key = tuple((entry.cell, entry.amount, entry.role, entry.description) for entry in entries)
-                    if key not in seen:
-                        seen.add(key)
+                    key = tuple(map(_MEANING, entries))
+                    if not seen or key not in seen:  # hashing the amounts is slow, and waits until it is needed
                         yield entries
+                        seen.add(key)
 
 
 def _mark_account_lines(entries: list[Entry]) -> None:
     """Unknown amounts listed under this invoice's own total belong to the account: a balance, a payment."""
+    if not any(map(_may_be_sum, entries)):
+        return
     for before, entry in pairwise(entries):
         if (
             before.role in (Role.INVOICE_TOTAL, Role.BALANCE, Role.PAYMENT)

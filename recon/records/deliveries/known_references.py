@@ -22,7 +22,9 @@ class KnownReferences:
     def __contains__(self, reference: object) -> bool:
         if not isinstance(reference, str):
             return False
-        self._database = self._database or connect(self._path)
+        if self._database is None:
+            self._database = connect(self._path)
+            self._database.execute("PRAGMA cache_size = -8000")
         return bool(self._database.execute(_QUERY, [key_of(reference)]).fetchone()[0])
 
     def close(self) -> None:

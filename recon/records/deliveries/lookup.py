@@ -111,7 +111,7 @@ def _joined(own: list[Record], whole: list[Record], packages: int) -> list[Recor
 
 def _same_reference(rows: list[Record], column: str, reference: str) -> list[Record]:
     """Of rows whose references differ at most in leading zeros, those that mean this one."""
-    if all(row.text(column) == reference for row in rows):
+    if len(rows) == 1 and canonical(rows[0].text(column) or "") == canonical(reference):  # as most are
         return rows
     wanted = canonical(reference)
     spellings: dict[str, list[Record]] = defaultdict(list)

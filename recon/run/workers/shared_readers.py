@@ -7,7 +7,7 @@ befalls a worker or a job can change the night's outcome.
 import hashlib
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain
@@ -52,7 +52,7 @@ class SharedReaders:
 
     def read(
         self, jobs: Iterable[tuple[Tag, str, bytes]], should_stop: Callable[[], bool] = lambda: False
-    ) -> Iterator[tuple[Tag, Reading]]:
+    ) -> Generator[tuple[Tag, Reading], None, None]:
         upcoming = iter(jobs)
         window: deque[_Parcel[Tag]] = deque()
         with closing(Parcels(self._database)) as parcels:
