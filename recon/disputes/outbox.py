@@ -66,11 +66,10 @@ class Outbox:
     def _write_hidden(self, paths: _Paths, dispute: Dispute, recipient: str) -> DeliveryError | None:
         if _held(paths):
             return RepeatedKey(_HAD_IT)
-        message = compose(dispute, self.sender, recipient)
-        message["X-Unsent"] = "1"  # mail programs open it as a draft
+        message = compose(dispute, self.sender, recipient, draft=True)
         try:
             with replacing(paths.hidden) as file:
-                file.write(message.as_bytes())
+                file.write(message)
         except OSError as error:
             return NotSent(_UNWRITABLE.format(error))
         return None

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
+from functools import cache
+from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
@@ -17,6 +19,8 @@ Cell = str | int | Decimal | date | None
 
 MOST_ROWS, LONGEST_TEXT = 1_048_576, 32_000  # Excel's limits
 _FIRST_DAY = date(1900, 3, 1)  # that Excel counts rightly
+_DAY_ZERO = date(1899, 12, 30).toordinal()
+_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel would show _x0041_ as A
 _NOT_XML = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 
 
@@ -26,23 +30,37 @@ class Column(NamedTuple):
 
 
 class Book:
+    """XlsxWriter makes the workbook, but its rows are spelled out here: it takes four times as long over each cell."""
+
     def __init__(self, workbook: Any) -> None:
         self.workbook = workbook
-        self.title = workbook.add_format({"bold": True, "font_size": 15})
-        self.heading = workbook.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3A5F"})
-        self._money = workbook.add_format({"num_format": "#,##0.00"})
-        self._day = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
+        self.title = self._style(bold=True, font_size=15)
+        self.heading = self._style(bold=True, font_color="#FFFFFF", bg_color="#1F3A5F")
+        self._money = self._style(num_format="#,##0.00")
+        self._day = self._style(num_format="yyyy-mm-dd", align="left")
 
     def write(self, sheet: Any, row: int, cells: Iterable[Cell], style: Any = None) -> None:
+        """A sheet's rows must come in order."""
+        number, style, written, last = row + 1, style or "", [], 0
         for column, cell in enumerate(cells):
             if cell is None or cell == "":
                 continue
-            if isinstance(cell, Decimal | int):
-                sheet.write_number(row, column, cell, self._money if isinstance(cell, Decimal) else style)
+            if isinstance(cell, Decimal):
+                rest = f"{self._money}><v>{cell:f}</v>"
+            elif isinstance(cell, int):
+                rest = f"{style}><v>{cell:d}</v>"
             elif isinstance(cell, date) and cell >= _FIRST_DAY:
-                sheet.write_datetime(row, column, cell, self._day)
+                rest = f"{self._day}><v>{cell.toordinal() - _DAY_ZERO}</v>"
             else:
-                sheet.write_string(row, column, _as_text(str(cell)), style)
+                rest = f'{style} t="inlineStr"><is><t>{_as_text(str(cell))}</t></is>'
+            written.append(f'<c r="{_letters(last := column)}{number}"{rest}</c>')
+        sheet._check_dimensions(row, 0)
+        sheet._check_dimensions(row, last)
+        sheet.row_data_fh.write(f'<row r="{number}">{"".join(written)}</row>')
+
+    def _style(self, **properties: object) -> str:
+        """As an attribute of a cell."""
+        return f' s="{self.workbook.add_format(properties)._get_xf_index()}"'
 
 
 class Table:
@@ -111,7 +129,17 @@ def _in_csv(cell: Cell) -> object:
     return text_cell(cell) if isinstance(cell, str) else plain(cell) if isinstance(cell, Decimal) else cell
 
 
+@cache
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + ascii_uppercase[column % 26]
+
+
 def _as_text(text: str) -> str:
-    line = _NOT_XML.sub("\ufffd", one_line(text))[:LONGEST_TEXT]
-    # XlsxWriter takes text between these tags for rich text of its own making, and would not escape it.
-    return f"{line} " if line.startswith("<r>") else line
+    line = one_line(text)[:LONGEST_TEXT]
+    if not line.isascii():
+        line = _NOT_XML.sub("\ufffd", line)
+        # Excel counts a character beyond the first 65,536 as two.
+        line = line.encode("utf-16-le")[: 2 * LONGEST_TEXT].decode("utf-16-le", "ignore")
+    if "_x" in line:
+        line = _LOOKS_ESCAPED.sub("_x005F_", line)
+    return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

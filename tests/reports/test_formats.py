@@ -1,5 +1,6 @@
 import io
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from html.parser import HTMLParser
 from zipfile import ZipFile
 
@@ -82,5 +83,17 @@ def test_any_text_comes_back_from_a_sheet_as_text_and_a_full_sheet_goes_on_in_th
     book = load_workbook(out)
     cells = [cell for sheet in book for [cell] in sheet.iter_rows(min_row=2)]
     assert book.sheetnames == ["Rows", "Rows 2"]
-    assert [cell.value.strip() for cell in cells] == [*AWKWARD, "a b\ufffd"]
+    assert [cell.value for cell in cells] == [*AWKWARD, "a b\ufffd"]
     assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
+
+
+def test_a_wide_row_keeps_each_cell_in_its_column_with_its_type_and_format():
+    cells = [date(1900, 3, 1), date(1899, 1, 1), Decimal("-1234.50"), Decimal("1E+3"), 0, None, "", "🚚" * 20_000]
+    cells += [*range(700), "_x0041_x0042_"]
+    out = io.BytesIO()
+    write_sheet("Rows", [Column(str(place)) for place in range(len(cells))], [cells], "xlsx", out)
+    heading, row = load_workbook(out)["Rows"].rows
+    expected = [datetime(1900, 3, 1), "1899-01-01", -1234.5, 1000, 0, None, None, "🚚" * 16_000]  # noqa: DTZ001
+    assert [cell.value for cell in row[:-1]] == [*expected, *range(700)]
+    assert [row[0].number_format, row[2].number_format, heading[-1].font.bold] == ["yyyy-mm-dd", "#,##0.00", True]
+    assert b"<t>_x005F_x0041_x005F_x0042_</t>" in ZipFile(out).read("xl/worksheets/sheet1.xml")
