@@ -89,7 +89,7 @@ def span(name: str, **attributes: Value) -> Iterator[Span]:
     if tracer is None:
         yield Span()
         return
-    from opentelemetry import trace
+    from opentelemetry import context, trace
 
     run, parent = _run.get(), None
     batch = run and run.batch_of(attributes)
@@ -97,18 +97,18 @@ def span(name: str, **attributes: Value) -> Iterator[Span]:
         root = run.root(tracer, batch)
         if trace.get_current_span().get_span_context().trace_id != root.get_span_context().trace_id:
             parent = trace.set_span_in_context(root)
-    with tracer.start_as_current_span(
-        name, parent, attributes=_masked(attributes), record_exception=False, set_status_on_exception=False
-    ) as real:
-        ours = Span(real)
-        try:
-            yield ours
-        except Exception as error:
-            ours.record_exception(error)
-            raise
-        finally:
-            if run and batch:
-                run.last_work[batch] = time.time_ns()
+    real = tracer.start_span(name, parent, attributes=_masked(attributes))
+    ours, before = Span(real), context.attach(trace.set_span_in_context(real))
+    try:
+        yield ours
+    except Exception as error:
+        ours.record_exception(error)
+        raise
+    finally:
+        context.detach(before)
+        real.end()
+        if run and batch:
+            run.last_work[batch] = time.time_ns()
 
 
 @contextmanager
