@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
-from pathlib import PurePosixPath
 
 from loguru import logger
 
@@ -18,7 +17,7 @@ from recon.disputes.channels import Route
 from recon.disputes.gate import Gate
 from recon.disputes.limit import within
 from recon.disputes.standing import take_stock
-from recon.domain.dispute import Attachment, Dispute, State
+from recon.domain.dispute import Dispute, State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
 from recon.domain.stop import Stop
@@ -218,9 +217,7 @@ def _seconds_until_quiet(dispute: DisputeRow) -> float:
 
 
 def _outgoing(db: Session, dispute: DisputeRow, row: InvoiceRow) -> Dispute:
-    body, file = dispute.body, files.get(db, row.file_id)
-    content = files.content_of(db, file)
-    attachment = None if content is None else Attachment(PurePosixPath(file.name).name, content)
+    body, attachment = dispute.body, files.as_attachment(db, row.file_id)
     return Dispute(
         dispute.outgoing_key or "", body["carrier"], body["invoice_number"], body["currency"],
         from_minor(dispute.amount), tuple(body["findings"]), body["message"], attachment,

@@ -1,17 +1,24 @@
 """The files that were taken from the inbox, and our copies of them."""
 
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, text, update
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
+from recon.domain.dispute import Attachment
 from recon.store.prepared import Prepared
 from recon.store.row import change, fetch, inserting, save
 from recon.store.tables import DocumentRow, FileRow
 
 _KEPT = Prepared(select(DocumentRow.sha256).where(DocumentRow.sha256 == bindparam("sha256")))
 _CONTENT = Prepared(select(DocumentRow.content).where(DocumentRow.sha256 == bindparam("sha256")))
+_COPY = Prepared(
+    select(FileRow.name, DocumentRow.content)
+    .join(DocumentRow, col(DocumentRow.sha256) == FileRow.sha256)
+    .where(FileRow.id == bindparam("id"))
+)
 _KNOWN = select_columns(
     col(FileRow.id), col(FileRow.batch_id), col(FileRow.name), col(FileRow.loose), col(FileRow.sha256),
     col(FileRow.stamp), col(FileRow.invoices_done) >= FileRow.invoice_count,
@@ -58,6 +65,11 @@ def count_invoice(db: Session, file: FileRow) -> None:
 def follow(db: Session, file_id: int, name: str, is_loose: bool, stamp: str) -> None:
     """The same bytes were renamed or touched."""
     db.exec(update(FileRow).where(col(FileRow.id) == file_id).values(name=name, loose=is_loose, stamp=stamp))
+
+
+def as_attachment(db: Session, file_id: int) -> Attachment | None:
+    copies = _COPY.run(db, id=file_id)
+    return next((Attachment(PurePosixPath(name).name, content) for name, content in copies), None)
 
 
 def content_of(db: Session, file: FileRow) -> bytes | None:
