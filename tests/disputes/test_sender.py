@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from recon.disputes import sender
-from recon.disputes.adapter import NoLookUp, RepeatedKey
+from recon.disputes.adapter import NoLookUp, NotSent, RepeatedKey
 from recon.disputes.outbox import Outbox
 from recon.domain.dispute import Dispute
 from recon.domain.money import ZERO
@@ -189,3 +189,28 @@ def test_the_outbox_refuses_a_key_even_after_its_mail_was_moved_away_and_keeps_t
     path.unlink()
     with pytest.raises(RepeatedKey):
         outbox.submit(dispute)
+
+
+def test_mails_written_together_each_have_their_own_recipient_and_their_own_fate(tmp_path):
+    outbox = Outbox(tmp_path / "outbox", tmp_path / "keys")
+    one, had, blocked, four = (Dispute(name, "X", name, "USD", ZERO, (), "Text") for name in "abcd")
+    (outbox.folder / outbox.submit(had)).unlink()
+    (outbox.folder / ".c.part").mkdir()
+
+    answers = outbox.submit_together([(each, f"{each.key}@example.com") for each in (one, had, blocked, four)])
+
+    assert [type(each) for each in answers] == [str, RepeatedKey, NotSent, str]
+    written = {path.name: email.message_from_bytes(path.read_bytes())["To"] for path in outbox.folder.glob("*.eml")}
+    assert written == {"a.eml": "a@example.com", "d.eml": "d@example.com"}
+    assert outbox.look_up("c") is None
+
+
+def test_an_outbox_that_cannot_be_written_keeps_its_disputes_for_the_next_run(shipper):
+    shipper.delivered("T2")
+    shipper.invoice("2", ("T2", 150))
+    (shipper.data / "outbox").touch()
+    assert shipper.run().stop_reason == "blocked"
+    assert [shipper.outcome(number) for number in "12"] == ["disputed 50.00 queued"] * 2
+
+    (shipper.data / "outbox").unlink()
+    assert (shipper.run().stop_reason, len(shipper.mails())) == ("verified", 2)

@@ -1,5 +1,6 @@
 """An open index's records, for another process."""
 
+import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +14,9 @@ from recon.records.deliveries.lookup import Lookup
 from recon.settings.deliveries import DeliverySettings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SameRecords:
-    """Implements `Deliveries`. It pickles until it is first used, and then keeps the index open for good."""
+    """Implements `Deliveries`. It pickles until it is first used."""
 
     path: Path
     recipe: str
@@ -32,6 +33,7 @@ class SameRecords:
     def _lookup(self) -> Lookup | None:
         database = index_file.open_sound(self.path, self.recipe)
         if database and index_file.fingerprint(database) == self.fingerprint:
+            weakref.finalize(self, database.close)
             return Lookup(database, self.settings, self.carriers)
         if database:
             database.close()
