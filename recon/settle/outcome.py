@@ -8,6 +8,7 @@ from recon.disputes.letter import finding_json
 from recon.domain.decision import Decision, Reason, Status
 from recon.domain.invoice import Invoice
 from recon.domain.money import add, from_minor, pretty, to_minor
+from recon.domain.references import spellings
 from recon.store import readings
 from recon.store.row import assign
 from recon.store.tables import InvoiceRow
@@ -84,9 +85,10 @@ def unknown_carrier(invoice: Invoice) -> Decision:
 
 
 def duplicate(invoice: Invoice, row: InvoiceRow, earlier: InvoiceRow) -> Decision:
-    if earlier.number_key == row.number_key:
+    numbers = spellings(row.number_key or "")
+    if earlier.number_key in numbers:
         detail = f"Invoice {invoice.number} came before, as {earlier.key}."
-    elif earlier.original_key == row.number_key:
+    elif earlier.original_key in numbers:
         detail = f"Invoice {invoice.number} has been replaced by the correction {earlier.key}."
     else:
         detail = f"It has the total and the shipments of {earlier.key}, and its number may be misread."

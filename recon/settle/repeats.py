@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from recon.domain.contract import Carriers
 from recon.domain.decision import Reason
 from recon.domain.invoice import Invoice
+from recon.domain.references import spellings
 from recon.store import Session, invoices, readings
 from recon.store.tables import InvoiceRow
 
@@ -26,7 +27,7 @@ def find_repeats(db: Session, row: InvoiceRow, invoice: Invoice, carriers: Carri
     def before(others: list[InvoiceRow]) -> list[InvoiceRow]:
         return [other for other in others if _precedes(other, row) and _carrier_of(other, carriers) == row.carrier_id]
 
-    numbers = {number for number in (row.number_key, row.original_key) if number}
+    numbers = {each for number in (row.number_key, row.original_key) if number for each in spellings(number)}
     seen = before(list({other.id: other for n in sorted(numbers) for other in invoices.numbered(db, n)}.values()))
     standing = [other for other in seen if other.replaced_by is None and other.reason != Reason.DUPLICATE_INVOICE]
     reissues = [other for other in standing if not _counts(other) and other.number_key in numbers]

@@ -28,6 +28,17 @@ def test_the_same_invoice_in_a_later_batch_is_not_disputed_again(shipper):
     assert len(shipper.mails()) == 1
 
 
+@pytest.mark.parametrize(("first", "again"), [("912345678", "912.345.678"), ("12.345", "12345")])
+def test_a_number_that_a_spreadsheet_has_grouped_is_the_same_number(shipper, first, again):
+    assert night(shipper, BATCH, first, ("T1", 150)) == "disputed 50.00 submitted"
+    assert night(shipper, LATER, again, ("T1", 150)) == "escalated duplicate_invoice"
+    assert f"came before, as {key(first)}" in shipper.line(again, LATER)["detail"]
+
+
+def test_other_dots_tell_numbers_apart(shipper):
+    assert night(shipper, BATCH, "26.11", ("T1", 100)) == night(shipper, LATER, "2611", ("T2", 100)) == "matched"
+
+
 def test_a_second_copy_in_a_batch_gets_an_id_of_its_own_and_stays_the_duplicate_through_a_rerun(shipper):
     shipper.invoice("1", ("T9", 100), name="a.edi")
     shipper.invoice("1", ("T9", 100), name="b.edi")
