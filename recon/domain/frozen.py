@@ -8,5 +8,5 @@ Instance = TypeVar("Instance")
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: type[Instance]) -> type[Instance]:
-    """A dataclass that only mypy holds frozen. One that Python does takes four times as long to make."""
+    """A dataclass that only mypy holds frozen. One that Python does takes several times as long to make."""
     return dataclass(slots=True, unsafe_hash=True)(cls)

@@ -38,7 +38,7 @@ class Page:
 
 
 def _around(words: Iterable[Word]) -> tuple[float, float, float, float]:
-    """Every charge has its box, and min() and max() take three times as long."""
+    """Every charge has its box, and min() and max() take twice as long."""
     (_, left, top, right, bottom), *others = words
     for _, its_left, its_top, its_right, its_bottom in others:
         left, top = its_left if its_left < left else left, its_top if its_top < top else top

@@ -89,11 +89,10 @@ def file_report(db: Session, workspace: Workspace, report: Report, out_of_time: 
     with _Lines.of(db, report.batch_id) as lines:
         for format, suffix in FILED.items():
             path = workspace.reports / f"{safe_name(report.batch_id)}.{suffix}"
+            while_there_is_time = replace(lines, out_of_time=out_of_time)
             try:
                 with replacing(path) as out:
-                    WRITERS[format](
-                        report, replace(lines, out_of_time=out_of_time) if format in _SLOWER else lines, out
-                    )
+                    WRITERS[format](report, while_there_is_time if format in _SLOWER else lines, out)
             except _OutOfTime:
                 path.unlink(missing_ok=True)
                 left_out.append(format)

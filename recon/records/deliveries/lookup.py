@@ -29,7 +29,7 @@ class Lookup:
         self.reader = lru_cache(maxsize=128)(self._reader)
         self._package_count = lru_cache(maxsize=1024)(self._count_packages)
         self._ids = lru_cache(maxsize=1024)(carriers.with_names)
-        # Most records have none, which saves a query for each package.
+        # Most shippers have no row that gives only a bill of lading, which saves a query for each package.
         self._any_whole_bols = cache(lambda: bool(database.execute(_A_WHOLE_BOL).fetchone()))
         self._units = lru_cache(maxsize=1024)(carriers.units_of)
 
