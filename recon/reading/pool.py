@@ -15,7 +15,7 @@ from recon.reading.tender import Backlog, Job, Tender
 
 Tag = TypeVar("Tag")
 
-FILES_AHEAD_PER_WORKER = 64
+FILES_AHEAD_PER_WORKER = 128
 BYTES_AHEAD = 64_000_000
 
 _POLL_SECONDS = 0.1

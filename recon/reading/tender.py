@@ -20,8 +20,9 @@ _TRIES = 2
 _SECONDS_TO_START = 120
 # Quick files are sent ahead, so that a worker never waits for this thread's turn. Slow ones are not, or one worker
 # could hold several scans while another has none.
-_AHEAD = 8
+_AHEAD = 24
 _QUICK_SECONDS = 0.25
+_DOZE_SECONDS = 0.06  # while the worker has plenty: each waking interrupts it and the deciding thread
 
 
 @dataclass(slots=True, eq=False)
@@ -122,10 +123,13 @@ class Tender(threading.Thread):
             started = time.monotonic()
             self._deadline = started + self._seconds
             # If the worker is dead, its last answers are still to be read: only they show which file killed it.
+            taken = self._take(depth)
             with suppress(OSError):
-                for job in self._take(depth):
+                for job in taken:
                     pickle.dump((job.name, job.content, not job.setbacks), requests, pickle.HIGHEST_PROTOCOL)
                 requests.flush()
+            if taken and len(self._sent) == _AHEAD:
+                time.sleep(_DOZE_SECONDS)
             if self._sent:
                 while (reading := pickle.load(answers)) is None:
                     self._deadline = time.monotonic() + self._seconds
