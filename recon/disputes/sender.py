@@ -4,11 +4,14 @@ A dispute is committed as `sending` before it leaves, and only the process that 
 unknown outcome the key is looked up, and the dispute goes again only if the other side says that it has none.
 """
 
+import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from datetime import timedelta
-from itertools import islice
+from itertools import chain
 
 from loguru import logger
 
@@ -21,8 +24,8 @@ from recon.domain.dispute import Dispute, State
 from recon.domain.money import from_minor, pretty
 from recon.domain.problems import Refused
 from recon.domain.stop import Stop
-from recon.store import Session, Store, disputes, files, invoices, upkeep
-from recon.store.row import change
+from recon.store import Session, Store, disputes, files, upkeep
+from recon.store.row import change, glance
 from recon.store.tables import DisputeRow, InvoiceRow, now
 from recon.telemetry import span
 
@@ -45,20 +48,34 @@ class Sender:
 
     def deliver(self, dispute_ids: Iterable[int], *, patient: bool = False) -> None:
         """A `patient` sender waits for sends that may still be under way; otherwise they are left for later."""
-        upcoming = iter(dispute_ids)
-        while not self.stop.due() and (ids := list(islice(upcoming, TOGETHER))):
-            with self.store.reading() as db:
-                waiting = {each: disputes.get(db, each) for each in ids}
-            local = [each for each in waiting.values() if self._can_join(each)]
-            if len(local) > 1:
-                waiting |= {each.id: each for each in self._send(local)}
-            for dispute in waiting.values():
+        waiting = list(dispute_ids)
+        done = self._fill_outbox(waiting)
+        for dispute_id in waiting:
+            if dispute_id not in done and not self.stop.due():
+                with self.store.reading() as db:
+                    dispute = disputes.get(db, dispute_id)
                 if self._strikes[_route(dispute)] < STRIKES:
                     self._deliver(dispute, patient)
 
-    def _can_join(self, dispute: DisputeRow) -> bool:
-        """Writing to the outbox takes no longer than a commit, so several disputes share theirs."""
-        return (dispute.state, dispute.channel) == (State.QUEUED, "outbox") and not self._strikes[_route(dispute)]
+    def _fill_outbox(self, dispute_ids: Sequence[int]) -> set[int]:
+        """Writing a mail takes no longer than a commit, so several share theirs. Gives those that it has written.
+
+        Two threads take the groups in turn, so that one can work while the other waits for the disk.
+        """
+        with self.store.reading() as db:
+            queued = disputes.queued_for_outbox(db)
+        ours = [each for each in dispute_ids if each in queued and not self._strikes[Route("outbox", queued[each])]]
+        groups = [ours[start : start + TOGETHER] for start in range(0, len(ours), TOGETHER)]
+        failing, context = threading.Event(), copy_context()
+
+        def write(group: list[int]) -> list[int]:
+            sent = [] if failing.is_set() or self.stop.due() else context.copy().run(self._send, group)
+            if not (written := [each.id for each in sent if each.state == State.SUBMITTED]):
+                failing.set()  # the rest go one by one, where failures are counted
+            return written
+
+        with ThreadPoolExecutor(2) as threads:
+            return set(chain.from_iterable(threads.map(write, groups))) if len(ours) > 1 else set()
 
     def _deliver(self, dispute: DisputeRow, patient: bool) -> None:
         route = _route(dispute)
@@ -68,7 +85,7 @@ class Sender:
             if dispute.state in _UNSURE:
                 dispute = self._find_out(dispute, patient)
             if dispute.state == State.QUEUED:
-                [dispute] = self._send([dispute])
+                [dispute] = self._send([dispute.id])
             if dispute.state == State.UNKNOWN and not self.stop.due():
                 dispute = self._find_out(dispute, patient)
             if dispute.needs_person or dispute.state not in (State.QUEUED, *_UNSURE):
@@ -78,13 +95,13 @@ class Sender:
                 break
         self._strikes[route] += 1
 
-    def _send(self, seen: Sequence[DisputeRow]) -> list[DisputeRow]:
+    def _send(self, dispute_ids: Sequence[int]) -> list[DisputeRow]:
         """One dispute, or several for the outbox. Gives them as they stand afterwards."""
         won: list[tuple[DisputeRow, Dispute, bool]] = []
         others, held = [], 0
         with self.store.writing() as db:
-            for each in seen:
-                dispute = disputes.get(db, each.id)
+            for dispute_id in dispute_ids:
+                dispute = disputes.get(db, dispute_id)
                 attempted_before = dispute.attempted
                 if held < _BYTES_TOGETHER and (outgoing := self._mark_as_sending(db, dispute)):
                     won.append((dispute, outgoing, attempted_before))
@@ -109,7 +126,7 @@ class Sender:
             dispute.state, dispute.attempted, dispute.sends, dispute.needs_person = State.UNKNOWN, True, 1, True
             dispute.problem = _MAYBE_SENT.format(restore.backed_up_at)
             return None
-        row = invoices.get(db, dispute.invoice_pk)
+        row = glance(db, InvoiceRow, dispute.invoice_pk)
         try:
             self.gate.check_cap(row, dispute.amount)
         except Refused as refusal:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from loguru import logger
 
 from recon.audit.ahead import early_audit
+from recon.domain.decision import Status
 from recon.domain.invoice import Invoice
 from recon.domain.reading import Reading
 from recon.inbox import Content, Entry, compare, has_changed, load, seconds_until_still
@@ -96,7 +97,8 @@ def _settle_file(night: Night, store: Store, batch: BatchRow, job: _Job, reading
                 retire(db, invoices.unread_under_name(db, file), row, changes)
             night.note(db, changes)
             settling.set_attributes({"key": row.key, "status": row.status, "read_by": row.read_by})
-        logger.info("{} is {}.", row.key, Outcome.of(row))
+        if row.status != Status.MATCHED:  # every invoice has its span
+            logger.info("{} is {}.", row.key, Outcome.of(row))
         if file.invoices_done == file.invoice_count:
             return True
         file_id = file.id

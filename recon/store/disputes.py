@@ -34,3 +34,9 @@ def to_deliver(db: Session, batch_ids: Collection[str] | None = None) -> Sequenc
     query = select(DisputeRow.id, InvoiceRow.batch_id).join(InvoiceRow).where(under_way, ~col(DisputeRow.needs_person))
     found = db.exec(query.order_by(col(DisputeRow.sends), col(DisputeRow.id)))
     return [(dispute_id, batch) for dispute_id, batch in found if batch_ids is None or batch in batch_ids]
+
+
+def queued_for_outbox(db: Session) -> dict[int, str]:
+    """Each one's recipient, by its id."""
+    query = select(DisputeRow.id, DisputeRow.address).where(DisputeRow.state == State.QUEUED)
+    return {dispute_id: address or "" for dispute_id, address in db.exec(query.where(DisputeRow.channel == "outbox"))}

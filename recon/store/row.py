@@ -39,13 +39,19 @@ def fetch(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
     """Like `db.get_one`."""
     if known := db.identity_map.get(db.identity_key(table, row_id)):
         return cast(AnyRow, known)
+    row = glance(db, table, row_id)
+    _attach(db, row)
+    return row
+
+
+def glance(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
+    """A copy to read, which the session doesn't follow."""
     db.flush()
     found = _selecting(table).run(db, id=row_id)
     if not found:
         raise NoResultFound(f"There is no {table.__name__} {row_id}")
     row: AnyRow = class_mapper(table).class_manager.new_instance()
     vars(row).update(zip(_columns_of(table), found[0], strict=True))
-    _attach(db, row)
     return row
 
 

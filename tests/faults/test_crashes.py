@@ -132,3 +132,26 @@ def test_a_night_with_the_agent(new_shipper):
         ("disputed", "agent"),
         ("matched", "layout"),
     ]
+
+
+def test_groups_that_go_into_the_outbox_side_by_side(new_shipper, monkeypatch):
+    monkeypatch.setattr("recon.disputes.sender.TOGETHER", 2)
+
+    def prepare():
+        shipper = new_shipper()
+        shipper.delivered(*(f"T{number}" for number in range(5)))
+        shipper.file("1.edi", b"".join(x12(str(number), (f"T{number}", 150)) for number in range(5)))
+        return shipper
+
+    # The two threads take their steps in any order, so a few stand for all: the test above has every step of one.
+    for step in range(22, 46, 4):
+        shipper = prepare()
+        with crashing_at(step) as reached:
+            shipper.run()
+        sent = take_the_mails(shipper)
+        print(step, reached.is_set(), len(sent))
+        a_minute_passes(shipper)
+        shipper.run()
+        sent += take_the_mails(shipper)
+        assert (reached.is_set(), shipper.report()["stop_reason"]) == (True, "verified")
+        assert len(sent) == len(set(sent)) == 5
