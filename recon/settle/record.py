@@ -11,7 +11,7 @@ from recon.settle.corrections import inherit_dispute, retire
 from recon.settle.outcome import Change, write_decision
 from recon.settle.repeats import Repeats
 from recon.store import Session, claim, decisions, disputes, ledger, readings
-from recon.store.row import save
+from recon.store.row import put_away, save
 from recon.store.tables import InvoiceRow, now
 
 
@@ -86,4 +86,4 @@ def _raise_dispute(
     overrules_a_person = any(original.resolution for original in originals)
     if not (needs_approval(dispute, decision.limits) or untried_layout or overrules_a_person):
         gate.queue(dispute, row)
-    save(db, dispute)
+    put_away(db, dispute)

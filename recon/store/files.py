@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 
 from recon.domain.dispute import Attachment
 from recon.store.prepared import Prepared
-from recon.store.row import change, fetch, inserting, save
+from recon.store.row import change, fetch, inserting, put_away
 from recon.store.tables import DocumentRow, FileRow
 
 _KEPT = Prepared(select(DocumentRow.sha256).where(DocumentRow.sha256 == bindparam("sha256")))
@@ -53,7 +53,7 @@ def get(db: Session, file_id: int) -> FileRow:
 def add(db: Session, file: FileRow, content: bytes | None) -> FileRow:
     if content is not None and not _KEPT.run(db, sha256=file.sha256):
         inserting(DocumentRow).run(db, sha256=file.sha256, content=content)
-    save(db, file)
+    put_away(db, file)
     return file
 
 

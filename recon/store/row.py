@@ -58,12 +58,17 @@ def glance(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
 def save(db: Session, row: Any) -> None:
     """Like `db.add` and `db.flush`."""
     if row.id is None and row not in db:
-        db.flush()
-        [(row.id,)] = inserting(row.__class__).run_for_each(db, [vars(row)])
+        put_away(db, row)
         _attach(db, row)
     else:
         db.add(row)
         db.flush()
+
+
+def put_away(db: Session, row: Any) -> None:
+    """Store a new row that nothing will alter but `change`. The session doesn't follow it, which is quicker."""
+    db.flush()
+    [(row.id,)] = inserting(row.__class__).run_for_each(db, [vars(row)])
 
 
 def assign(row: Any, **values: Any) -> None:
