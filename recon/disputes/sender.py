@@ -62,9 +62,13 @@ class Sender:
 
         Two threads take the groups in turn, so that one can work while the other waits for the disk.
         """
+        if len(dispute_ids) < 2:
+            return set()
         with self.store.reading() as db:
             queued = disputes.queued_for_outbox(db)
         ours = [each for each in dispute_ids if each in queued and not self._strikes[Route("outbox", queued[each])]]
+        if len(ours) < 2:
+            return set()
         groups = [ours[start : start + TOGETHER] for start in range(0, len(ours), TOGETHER)]
         failing, context = threading.Event(), copy_context()
 
@@ -75,7 +79,7 @@ class Sender:
             return written
 
         with ThreadPoolExecutor(2) as threads:
-            return set(chain.from_iterable(threads.map(write, groups))) if len(ours) > 1 else set()
+            return set(chain.from_iterable(threads.map(write, groups)))
 
     def _deliver(self, dispute: DisputeRow, patient: bool) -> None:
         route = _route(dispute)

@@ -34,7 +34,9 @@ def _amounts(invoice: Invoice) -> Iterator[str]:
 def _tax(invoice: Invoice) -> Iterator[str]:
     """An invoice of tax alone is possible, as for an import. A tax near the size of its charges is a misread sum."""
     tax = add(charge.amount for charge in invoice.charges if charge.kind == TAX and charge.reference is None)
-    taxed = tax and add(abs(charge.amount) for charge in invoice.charges if charge.kind != TAX)
+    if not tax:
+        return
+    taxed = add(abs(charge.amount) for charge in invoice.charges if charge.kind != TAX)
     if taxed and abs(tax) > taxed * HIGHEST_TAX_RATE + 1:
         yield f"A tax of {tax} is too high for charges of {taxed}."
 

@@ -122,8 +122,8 @@ class Tender(threading.Thread):
                     return
             started = time.monotonic()
             self._deadline = started + self._seconds
-            # If the worker is dead, its last answers are still to be read: only they show which file killed it.
             taken = self._take(depth)
+            # If the worker is dead, its last answers are still to be read: only they show which file killed it.
             with suppress(OSError):
                 for job in taken:
                     pickle.dump((job.name, job.content, not job.setbacks), requests, pickle.HIGHEST_PROTOCOL)

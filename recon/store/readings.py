@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from decimal import Decimal
-from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import delete
@@ -16,9 +15,8 @@ from recon.domain.references import canonical
 from recon.store.row import assign, inserting
 from recon.store.tables import ChargeRow, InvoiceRow
 
+_WORDS = ("kind", "code", "other_references", "freight_class")
 _FIGURES = ("weight", "rate", "percent")
-_OF_A_CHARGE = ("kind", "code", "other_references", "freight_class", *_FIGURES)
-_values_of = attrgetter(*_OF_A_CHARGE)
 _BOX_STEPS = 10_000
 _REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts")
 
@@ -85,10 +83,10 @@ def invoice_of(db: Session, row: InvoiceRow) -> Invoice:
 
 
 def _charge_row(invoice_pk: int, position: int, charge: Charge, kind: str | None) -> dict[str, Any]:
-    rest: dict[str, Any] = {}
-    for name, value in zip(_OF_A_CHARGE, _values_of(charge), strict=True):
-        if value is not None and (value or name in _FIGURES):
-            rest[name] = str(value) if name in _FIGURES else value
+    rest: dict[str, Any] = {name: value for name in _WORDS if (value := getattr(charge, name))}
+    for name in _FIGURES:
+        if (figure := getattr(charge, name)) is not None:
+            rest[name] = str(figure)
     if box := charge.box:
         page, *edges = box
         rest["box"] = [page, *[round(edge * _BOX_STEPS) / _BOX_STEPS for edge in edges]]  # quicker than round(edge, 4)

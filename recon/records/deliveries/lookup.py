@@ -60,9 +60,8 @@ class Lookup:
     def _quoting(self, column: str, reference: str, carrier: frozenset[str], also: str = "") -> list[Record]:
         """The carrier's rows that have this reference in this column."""
         rows = _same_reference(self.records(f"{column} = ?{also}", key_of(reference)), column, reference)
-        if len(rows) == 1:
-            ids = self.carriers.called(rows[0].text("carrier") or "")
-            return rows if not ids or ids & carrier else []
+        if not rows:
+            return []
         named = [self.carriers.called(row.text("carrier") or "") for row in rows]
         if any(named) and all(map(carrier.isdisjoint, named)):
             return []  # a row that names no carrier fits any, unless another row tells whose shipment it is
