@@ -1,11 +1,10 @@
 """Which words on a line are an amount of money, with its sign, its currency and its thousands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from math import inf
-from operator import itemgetter
 
 from recon.domain.page import Word
 from recon.text.numbers import CURRENCY_CODES, AmbiguousNumber, parse_number
@@ -26,13 +25,15 @@ _IS_WHOLE_MONEY = re.compile(rf"{_SIGN}|[A-Z]{{3}} ?\d+[.,]\d{{3}}|[.,]\d{{3}} ?
 _THOUSANDS = re.compile(rf"{_BEFORE}{{0,3}}[1-9]\d{{0,2}}|\d{{3}}")
 _THREE_DIGITS_FIRST = re.compile(r"\d{3}(?!\d)")
 _GLUED = re.compile(rf"(.*?(?:[a-zß-ÿ]{{2}}\.?|[A-Z]{{4}}|[:%=]))({_BEFORE}{{0,3}}(?:{_NUMBER}){_AFTER}{{0,3}})")
-_TEXT = itemgetter(0)  # of a word
 _ON = frozenset({"on", "of", "auf", "von", "aus", "sur", "de", "sobre", "s/", "over", "op", "van"})
 UNIT = re.compile(
     r"(?:%|/.*|lbs?|kgs?|kilos?|t|cwt|mi|miles?|km|hrs?|hours?|h|std|min|m[23²³]|cbm|ldm|pcs?|stk|units?|x|per|ea|each"
     r"|(?:[a-z]{3}|[€$£])/(?:kg|lb|cwt|t|km|mi|h|hr|std|stk))[.,;)]{0,2}",
     re.IGNORECASE,
 )
+
+# Each word on a line that may be money: its place, how much of it would be the amount, and whether that has cents.
+Figures = tuple[tuple[int, int, bool], ...]
 
 
 def closeness(words: list[Word]) -> list[bool]:
@@ -62,15 +63,13 @@ def part_of(word: Word, start: int, end: int) -> Word:
     return Word(word.text[start:end], word.left + start * letter, word.top, word.left + end * letter, word.bottom)
 
 
-def amounts_in(words: list[Word], close: list[bool]) -> Iterator[tuple[int, int, Decimal]]:
+def amounts_in(words: list[Word], close: list[bool], figures: Figures) -> Iterator[tuple[int, int, Decimal]]:
     """For each amount on the line: its first word, the word after its last, and its value."""
     taken = 0
-    for index, figure in enumerate(map(_figure, map(_TEXT, words))):
-        if not figure or index < taken:
+    for index, length, with_cents in figures:
+        if index < taken or ((close[index] or close[index + 1]) and _is_a_rate(words, close, index)):
             continue
-        text, with_cents = figure
-        if (close[index] or close[index + 1]) and _is_a_rate(words, close, index):
-            continue
+        text = words[index].text[:length]
         start = _start(words, close, index, taken) if index > taken else index
         end = _end(words, close, index) if index + 1 < len(words) else index + 1
         if start > 1 and close[start] and words[start - 1].text.lower() in _ON and "%" in words[start - 2].text:
@@ -85,12 +84,15 @@ def amounts_in(words: list[Word], close: list[bool]) -> Iterator[tuple[int, int,
             yield start, end, value
 
 
+def figures_among(words: Iterable[str]) -> Figures:
+    return tuple([(index, *figure) for index, figure in enumerate(map(_figure, words)) if figure])
+
+
 @lru_cache(maxsize=16384)
-def _figure(word: str) -> tuple[str, bool] | None:
-    """The part of a word that may be money, and whether it has cents."""
+def _figure(word: str) -> tuple[int, bool] | None:
     if match := _AMOUNT.fullmatch(word):
-        return match[1], True
-    return (word, False) if _WHOLE.fullmatch(word) else None
+        return match.end(1), True
+    return (len(word), False) if _WHOLE.fullmatch(word) else None
 
 
 def _is_a_rate(words: list[Word], close: list[bool], index: int) -> bool:

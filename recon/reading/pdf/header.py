@@ -102,8 +102,8 @@ def currency_of(rows: list[Row], amounts: list[Cell]) -> tuple[str | None, bool]
         return signed
     named: list[tuple[bool, str]] = []
     for row in rows if len(rows) < 400 else (*rows[:200], *rows[-200:]):
-        for code in _codes_in(text := row.text):
-            stated = "currency" in meanings_of(text) or any(cell in amounts[:1] for cell in row.amounts)
+        for code in _codes_in(row.pattern):
+            stated = "currency" in meanings_of(row.text) or any(cell in amounts[:1] for cell in row.amounts)
             named.append((not stated, code))
     if signed:  # "$" may be made exact, but a footer's euros don't change it
         named = [each for each in named if not each[0] or each[1] in ("USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD")]

@@ -9,13 +9,14 @@ from itertools import groupby
 from operator import itemgetter
 
 from recon.domain.page import Page, Word
-from recon.reading.pdf.amounts import amounts_in, closeness, part_of, unglued
+from recon.reading.pdf.amounts import Figures, amounts_in, closeness, figures_among, part_of, unglued
 from recon.reading.vocabulary import Meanings, meanings_of
 
 _LEADER = re.compile(r"[._·…=*~]{3,}|-{3,}|[|│¦…]|^[.·_]+$")
 _MAY_NEED_PARTING = re.compile(r"[._·=*~-]{3}|[|│¦…]|^[.·_:]+$|[^\d.,$(-].*\d[.,]\d\d")
 _MAY_HOLD_MONEY = re.compile(r"[.,][\d-]|[$€£¥₹]|Rs")
 _TEXT, _LEFT, _LEVEL = itemgetter(0), itemgetter(1), itemgetter(2, 4)  # of a word
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _NOTHING: Meanings = frozenset()
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z][/.][A-Z]")
@@ -60,6 +61,7 @@ class Row:
     cells: list[Cell]
     amounts: list[Cell]
     text: str
+    pattern: str
     index: int = 0  # among the invoice's rows
     is_heading: bool = False
     columns: tuple[Cell, ...] = ()  # the headings that it stands under
@@ -76,14 +78,27 @@ class Row:
 def rows_of(page: Page) -> list[Row]:
     rows = []
     for middle, words in _lines(page.words):
-        texts = list(map(_TEXT, words))
-        text = " ".join(texts)
-        if any(map(_needs_parting, texts)):
+        text = " ".join(map(_TEXT, words))
+        needs_parting, figures = _survey(pattern := pattern_of(text))
+        if needs_parting:
             words = list(_parted(words))
+            figures = figures_among(map(_TEXT, words)) if _MAY_HOLD_MONEY.search(text) else ()
         if words:
-            cells, amounts = _cells(words, _MAY_HOLD_MONEY.search(text) is not None)
-            rows.append(Row(page, middle, cells[-1].height, cells, amounts, text))
+            cells, amounts = _cells(words, figures)
+            rows.append(Row(page, middle, cells[-1].height, cells, amounts, text, pattern))
     return rows
+
+
+def pattern_of(text: str) -> str:
+    """With a 0 for each digit. Lines differ from one invoice to the next, but their patterns seldom do."""
+    return text.encode(errors="surrogatepass").translate(_ZEROS).decode(errors="surrogatepass")
+
+
+@lru_cache(maxsize=8192)
+def _survey(pattern: str) -> tuple[bool, Figures]:
+    """Whether any word on the line needs parting, and which may be money."""
+    words = pattern.split(" ")
+    return any(map(_needs_parting, words)), figures_among(words) if _MAY_HOLD_MONEY.search(pattern) else ()
 
 
 def numbered(rows: Iterable[Row]) -> list[Row]:
@@ -135,13 +150,13 @@ def _parted(words: list[Word]) -> Iterator[Word]:
             yield from unglued(part_of(word, start, len(word.text)))
 
 
-def _cells(words: list[Word], with_money: bool) -> tuple[list[Cell], list[Cell]]:
+def _cells(words: list[Word], figures: Figures) -> tuple[list[Cell], list[Cell]]:
     """All the cells, and those that are amounts."""
     close = closeness(words)
     cells: list[Cell] = []
     amounts: list[Cell] = []
     first = 0
-    for start, end, amount in (*(amounts_in(words, close) if with_money else ()), (len(words), 0, None)):
+    for start, end, amount in (*(amounts_in(words, close, figures) if figures else ()), (len(words), 0, None)):
         while first < start:
             gap = close.index(False, first + 1)
             cells.append(Cell(words[first : gap if gap < start else start], None, close[first]))
