@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import JSON, bindparam, delete, or_, select, text, update
 from sqlmodel import Session, col
 
 from recon.domain.decision import Billing
@@ -19,7 +19,14 @@ _BILLINGS = select(BillingRow, col(InvoiceRow.number), col(InvoiceRow.place), co
 )
 _SOUGHT = or_(one_of(BillingRow.tracking, "references"), one_of(BillingRow.bol, "references"))
 _ABOUT = _BILLINGS.where(_SOUGHT)
-_BILLED_BEFORE = Prepared(select(col(BillingRow.invoice_pk)).where(_SOUGHT))
+_BILLED_BEFORE = Prepared(
+    select(col(BillingRow.invoice_pk)).where(_SOUGHT),
+    # It would make a temporary table for each IN.
+    sqlite=text("""
+        SELECT 1 FROM json_each(:references) WHERE EXISTS (SELECT 1 FROM billing WHERE tracking = value)
+        OR EXISTS (SELECT 1 FROM billing WHERE bol = value) LIMIT 1
+    """).bindparams(bindparam("references", type_=JSON)),
+)
 
 
 def history(db: Session, carrier_id: str, in_place: Sequence[InvoiceRow], references: Collection[str]) -> list[Billing]:

@@ -17,18 +17,24 @@ from sqlmodel import Session
 
 
 class Prepared:
-    def __init__(self, statement: ClauseElement) -> None:
-        self._statement = statement
+    def __init__(self, statement: ClauseElement, **instead: ClauseElement) -> None:
+        """`instead` has a quicker way to put it for a kind of database, by that one's name."""
+        self._statement, self._instead = statement, instead
         self._written: dict[str, _Written] = {}
 
     def run(self, db: Session, **values: Any) -> list[tuple[Any, ...]]:
         return self.run_for_each(db, [values])
 
+    def insert(self, db: Session, values: Mapping[str, Any]) -> int:
+        """The new row's id. PostgreSQL's statement returns it; asking that of SQLite costs a temporary table."""
+        returned = self.run_for_each(db, [values])
+        return int(returned[0][0] if returned else _cursor_of(db)[1].lastrowid)
+
     def run_for_each(self, db: Session, rows: Sequence[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
         connection, cursor = _cursor_of(db)
         dialect = connection.dialect
         if dialect.name not in self._written:
-            self._written[dialect.name] = _Written(self._statement, dialect)
+            self._written[dialect.name] = _Written(self._instead.get(dialect.name, self._statement), dialect)
         written = self._written[dialect.name]
         try:
             if len(rows) == 1:

@@ -68,7 +68,7 @@ def save(db: Session, row: Any) -> None:
 def put_away(db: Session, row: Any) -> None:
     """Store a new row that nothing will alter but `change`. The session doesn't follow it, which is quicker."""
     db.flush()
-    [(row.id,)] = inserting(row.__class__).run_for_each(db, [vars(row)])
+    row.id = inserting(row.__class__).insert(db, vars(row))
 
 
 def assign(row: Any, **values: Any) -> None:
@@ -90,10 +90,8 @@ def change(db: Session, row: Any, **values: Any) -> None:
 
 @cache
 def inserting(table: type[Row]) -> Prepared:
-    """It takes a value for each column but `id`, and returns that."""
-    columns = _columns_of(table)
-    statement = insert(table).values({name: bindparam(name) for name in columns if name != "id"})
-    return Prepared(statement.returning(columns["id"]) if "id" in columns else statement)
+    """It takes a value for each column but `id`."""
+    return Prepared(insert(table).values({name: bindparam(name) for name in _columns_of(table) if name != "id"}))
 
 
 @cache
