@@ -28,6 +28,7 @@ from recon.settle.outcome import Change, Outcome
 from recon.settle.record import record
 from recon.settle.repeats import Repeats, find_repeats
 from recon.store import Session, batches, decisions, disputes, files, invoices, ledger, readings
+from recon.store.row import assign, change
 from recon.store.tables import DisputeRow, FileRow, InvoiceRow
 from recon.workspace import Workspace
 
@@ -118,12 +119,12 @@ class Settler:
     ) -> set[str]:  # fmt: skip
         """Returns the references whose earlier entries in the ledger changed."""
         carrier = self._identify(db, row, invoice)
-        repeats = find_repeats(db, row, invoice, self.evidence.carriers) if invoice.proved else Repeats()
+        repeats = find_repeats(db, row, invoice, self.evidence.carriers) if row.proved else Repeats()
         decision, *held = self._decide(db, row, invoice, carrier, repeats, history, early)
         dispute = disputes.of_invoice(db, row) if row.place else None
         if dispute and not _may_change(db, row, dispute, decision):
             return set()
-        row.evidence = self.evidence.fingerprint
+        assign(row, evidence=self.evidence.fingerprint)
         if history and decision.status != Status.ESCALATED:
             row.resolution = "history"
         references = record(db, self.gate, row, decision, repeats, changes)
@@ -136,13 +137,13 @@ class Settler:
         was_read = row.proved
         readings.set_header(row, invoice)
         if row.printed_total is None:
-            row.contents_key = readings.contents_key(invoice)
+            assign(row, contents_key=readings.contents_key(invoice))
         if row.carrier_id and (row.place or row.part):
             return self.evidence.carriers.get(row.carrier_id)
         carrier = self.evidence.carriers.named_on(invoice)
-        row.carrier_id = carrier.id if carrier else None
+        assign(row, carrier_id=carrier.id if carrier else None)
         if not row.key:
-            row.key = key_for(db, row)
+            assign(row, key=key_for(db, row))
         elif (
             invoice.proved and not was_read and (key := key_for(db, row)).partition("~")[0] != row.key.partition("~")[0]
         ):
@@ -154,7 +155,7 @@ class Settler:
         early: EarlyAudit | None,
     ) -> Sequence[Decision]:  # fmt: skip
         priced = replace(invoice, currency=carrier.latest.currency) if carrier and not invoice.currency else invoice
-        if not invoice.proved:
+        if not row.proved:
             return [outcome.unproved(priced, carrier.name if carrier else None)]
         if carrier is None:
             return [outcome.unknown_carrier(invoice)]
@@ -195,7 +196,7 @@ def _may_change(db: Session, row: InvoiceRow, dispute: DisputeRow, decision: Dec
 
 def _held_part(db: Session, row: InvoiceRow, whole: Invoice) -> InvoiceRow:
     assert whole.total is not None
-    row.printed_total = to_minor(whole.total)
+    change(db, row, printed_total=to_minor(whole.total))
     return InvoiceRow(
         batch_id=row.batch_id, file_id=row.file_id, position=row.position, part=1, carrier_id=row.carrier_id,
         key=free_key(db, f"{row.key}~held"), printed_total=row.printed_total, links=row.links, evidence=row.evidence,

@@ -11,7 +11,7 @@ from recon.settle.corrections import inherit_dispute, retire
 from recon.settle.outcome import Change, write_decision
 from recon.settle.repeats import Repeats
 from recon.store import Session, claim, decisions, disputes, ledger, readings
-from recon.store.row import put_away, save
+from recon.store.row import assign, put_away, save
 from recon.store.tables import InvoiceRow, now
 
 
@@ -42,8 +42,8 @@ def record(
         db.flush()  # they must leave before the correction can take their number
         references = retire(db, originals, row, changes)
     if row.place is None:
-        row.place = min((each.place for each in originals if each.place), default=None) or claim.next_place(db)
-        row.settled_at = now()
+        place = min((each.place for each in originals if each.place), default=None) or claim.next_place(db)
+        assign(row, place=place, settled_at=now())
     _write(db, gate, row, decision)
     if not is_new:
         ledger.drop(db, row)
@@ -73,7 +73,7 @@ def _write(db: Session, gate: Gate, row: InvoiceRow, decision: Decision) -> None
     write_decision(row, decision)
     contract = gate.contract(row)
     if contract and contract.dispute_days:
-        row.claim_by = (row.invoice_date or row.created_at.date()) + timedelta(days=contract.dispute_days)
+        assign(row, claim_by=(row.invoice_date or row.created_at.date()) + timedelta(days=contract.dispute_days))
     save(db, row)
     readings.add_charges(db, row, decision.invoice.charges, decision.kinds)
 

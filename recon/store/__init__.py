@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import cast
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
@@ -11,6 +12,7 @@ from sqlmodel import Session
 from recon.store import claim, home
 from recon.store.engine import make_engine, sqlite_path
 from recon.store.errors import explained
+from recon.store.in_a_row import SessionInARow
 from recon.store.migrate import bring_up_to_date
 from recon.workspace import Workspace
 
@@ -22,7 +24,7 @@ class Store:
     engine: Engine
     epoch: int | None = None  # a run's claim; None for a person, who needs none
     _rehearsal: Connection | None = None
-    _writer: Session | None = None
+    _writer: SessionInARow | None = None
 
     @classmethod
     @contextmanager
@@ -63,8 +65,8 @@ class Store:
         if self.is_shared or self._rehearsal is not None:  # a server's connection is checked before each use
             yield self
             return
-        with self._session(writes=True) as db:
-            yield replace(self, _writer=db)
+        with self._session(writes=True, kind=SessionInARow) as db:
+            yield replace(self, _writer=cast(SessionInARow, db))
 
     @contextmanager
     def rehearsal(self) -> Iterator["Store"]:
@@ -86,17 +88,17 @@ class Store:
         return replace(self, epoch=epoch)
 
     @contextmanager
-    def _session(self, *, writes: bool) -> Iterator[Session]:
+    def _session(self, *, writes: bool, kind: type[Session] = Session) -> Iterator[Session]:
         try:
             if self._rehearsal is not None:
                 with Session(self._rehearsal, expire_on_commit=False, join_transaction_mode="create_savepoint") as db:
                     yield db
             elif writes and self._writer is not None:
-                with self._writer as db:  # closing it ends the transaction and forgets its rows
+                with self._writer.next_transaction() as db:
                     yield db
             else:
                 connection = self.engine.connect().execution_options(writes=writes)
-                with connection, Session(connection, expire_on_commit=False) as db:
+                with connection, kind(connection, expire_on_commit=False) as db:
                     yield db
         except DBAPIError as error:
             raise explained(self.engine, error) from error

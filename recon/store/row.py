@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from sqlalchemy import Column, bindparam, insert, select, update
 from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import class_mapper, make_transient_to_detached
-from sqlalchemy.orm.attributes import set_committed_value
+from sqlalchemy.orm.attributes import instance_state, set_committed_value
 from sqlmodel import Session, SQLModel
 
 from recon.store.prepared import Prepared
@@ -25,7 +25,10 @@ class Row(SQLModel):
             self.__dict__.update(defaults)
             self.__dict__.update({name: make() for name, make in factories.items() if name not in values}, **values)
 
-        __setattr__ = object.__setattr__  # SQLAlchemy's own attributes note each change
+        def __setattr__(self, name: str, value: Any) -> None:
+            if self.__dict__.get("id") is not None and instance_state(self).transient:
+                raise AttributeError(f"No session follows this {type(self).__name__}: store its {name} with `change`")
+            object.__setattr__(self, name, value)  # SQLAlchemy's own attributes note each change
 
 
 @cache
@@ -40,7 +43,8 @@ def fetch(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
     if known := db.identity_map.get(db.identity_key(table, row_id)):
         return cast(AnyRow, known)
     row = glance(db, table, row_id)
-    _attach(db, row)
+    make_transient_to_detached(row)  # the session takes it for one that it has loaded, and stores any later change
+    db.add(row)
     return row
 
 
@@ -56,10 +60,9 @@ def glance(db: Session, table: type[AnyRow], row_id: int) -> AnyRow:
 
 
 def save(db: Session, row: Any) -> None:
-    """Like `db.add` and `db.flush`."""
+    """Like `db.add` and `db.flush`, but a new row that the session has not been given is put away."""
     if row.id is None and row not in db:
         put_away(db, row)
-        _attach(db, row)
     else:
         db.add(row)
         db.flush()
@@ -109,9 +112,3 @@ def _updating(table: type[Row], names: tuple[str, ...]) -> Prepared:
 @cache
 def _columns_of(table: type[Row]) -> dict[str, Column[Any]]:
     return dict(class_mapper(table).columns.items())
-
-
-def _attach(db: Session, row: Row) -> None:
-    """The session takes it for one that it has loaded, and stores any later change."""
-    make_transient_to_detached(row)
-    db.add(row)

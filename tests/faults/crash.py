@@ -9,6 +9,7 @@ import pytest
 from sqlmodel import Session, update
 
 from recon.disputes import outbox, sender
+from recon.store.in_a_row import SessionInARow
 from recon.store.tables import ClaimRow, DisputeRow
 
 
@@ -37,7 +38,12 @@ def crashing_at(step):
         return crashing
 
     with pytest.MonkeyPatch.context() as patch:
-        for owner, name in ((Session, "commit"), (sender, "within"), (outbox, "sync_folder")):
+        for owner, name in (
+            (Session, "commit"),
+            (SessionInARow, "commit"),
+            (sender, "within"),
+            (outbox, "sync_folder"),
+        ):
             patch.setattr(owner, name, around(getattr(owner, name)))
         try:
             yield reached

@@ -1,6 +1,11 @@
+import sqlite3
+from contextlib import closing, suppress
+
 import pytest
 
-from recon.store import Store, batches, claim
+from recon.store import Store, batches, claim, files
+from recon.store.engine import sqlite_path
+from recon.store.tables import FileRow
 
 
 def test_transactions_in_a_row_share_nothing_but_the_connection(shipper):
@@ -19,3 +24,31 @@ def test_transactions_in_a_row_share_nothing_but_the_connection(shipper):
             claim.take(db)
         with pytest.raises(claim.ClaimLost), ours.writing():
             pass
+
+
+@pytest.mark.sqlite
+def test_between_transactions_in_a_row_the_store_is_free_and_a_failure_undoes_only_its_own(shipper):
+    with Store.open(shipper.workspace) as store, store.in_a_row() as ours:
+        for batch_id, fails in (("first", False), ("second", True), ("third", False)):
+            with suppress(ZeroDivisionError), ours.writing() as db:
+                batches.begin(db, batch_id).turns = 1 // (not fails)
+                with closing(sqlite3.connect(sqlite_path(shipper.workspace), timeout=0)) as other:
+                    assert (batch_id,) not in other.execute("SELECT id FROM batch").fetchall()
+            with closing(sqlite3.connect(sqlite_path(shipper.workspace), timeout=0)) as other:
+                other.execute("BEGIN IMMEDIATE")
+                assert other.execute("SELECT turns FROM batch WHERE id = ?", [batch_id]).fetchall() == [(1,)][fails:]
+
+    with shipper.db() as db:
+        assert [batch.id for batch in batches.every(db)] == ["first", "third"]
+
+
+def test_a_change_that_no_session_would_store_is_refused(shipper):
+    with shipper.db() as db:
+        batches.begin(db, "monday")
+        file = files.add(db, FileRow(batch_id="monday", name="a", sha256="0", stamp="", invoice_count=1), None)
+        with pytest.raises(AttributeError, match="No session follows this FileRow"):
+            file.invoice_count = 2
+        files.get(db, file.id).invoice_count = 3
+
+    with shipper.db() as db:
+        assert files.get(db, file.id).invoice_count == 3
