@@ -20,6 +20,7 @@ from recon.domain.reading import Hints
 from recon.domain.stop import Stop, StopReason
 from recon.reading.pool import ReaderPool
 from recon.reports.formats import file_report
+from recon.reports.recovery import loose_credits
 from recon.reports.report import Report, report_on
 from recon.run.deadline import next_time
 from recon.run.orders import leave_orders
@@ -59,6 +60,7 @@ class Result:
     warnings: list[Problem] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)  # but for those on batches, which their reports tell
     halt: StopReason | None = None  # set if it was stopped with work left that no batch shows
+    credits_to_match: int = 0  # of any batch
 
     @property
     def stop_reason(self) -> StopReason:
@@ -78,6 +80,7 @@ class Night(ExitStack):
         self.sender = Sender(store, settler.gate, options.stop)
         self.scope: set[str] | None = None  # the batches to deliver and verify; None for all that are unfinished
         self.finished: set[str] = set()  # batches with nothing left to do if the run must stop now
+        self.audits_ahead = False  # whether the readers do so: only new invoices that are not history gain by it
         self._filing_ends = float("inf")
 
     @property
@@ -92,7 +95,7 @@ class Night(ExitStack):
     def readers(self) -> "ReaderPool | SharedReaders":
         hints, seconds = self.hints(), self.workspace.settings.reading.seconds_per_file
         with self.store.reading() as db:
-            audit_ahead = self.settler.audit_ahead(db)
+            audit_ahead = self.settler.audit_ahead(db) if self.audits_ahead else None
         own = self.enter_context(ReaderPool(hints, self.workers, seconds, afterwards=audit_ahead))
         if not self.workspace.database or self.options.dry_run:
             return own
@@ -213,6 +216,9 @@ def work_a_night(
         if not options.dry_run:
             watch.before_reports(store, workspace.settings, settler.evidence.carriers)
         result.reports += [night.close_batch(batch_id, halt) for batch_id in unfinished]
+        if result.reports:
+            with store.reading() as db:
+                result.credits_to_match = sum(1 for _ in loose_credits(db))
         if not options.dry_run:
             night.tidy_up(kind)
         if kind == "run" and not options.dry_run:

@@ -18,6 +18,9 @@ def summary_of(result: Result, *, dry_run: bool, idle: str) -> Iterator[str]:
         if dry_run and report.disputes[State.QUEUED]:
             yield f"  {counted(report.disputes[State.QUEUED], 'dispute')} would be sent without approval."
         yield ""
+    if result.credits_to_match:
+        yield f"{counted(result.credits_to_match, 'credit')} to match: see `recon disputes`."
+        yield ""
     if result.alerts:
         yield from (f"Alert: {one_line(alert)}" for alert in result.alerts)
         yield ""

@@ -21,6 +21,7 @@ def test_a_dispute_is_followed_from_the_outbox_to_its_money(books, shipper):
     books.credit_note("C1", 10)
     assert f"may answer {books.key('1')}" in recon(shipper, "disputes").stdout
     assert "1 credit to match" in recon(shipper, "queue").stdout
+    assert "1 credit to match" in recon(shipper, "rerun", books.batches["C1"]).stdout
     recon(shipper, "credit", books.key("C1"), "--for", books.key("1"), "--by", "analyst")
     [sums] = json.loads(recon(shipper, "disputes", "--carrier", "Acme Freight", "--format", "json").stdout)["totals"]
     assert [sums[name] for name in ("claimed", "recovered", "lost", "open")] == ["30.00", "10.00", "5.00", "15.00"]

@@ -19,7 +19,8 @@ class ReadersInProcess(AbstractContextManager):
         for tag, name, content in jobs:
             if should_stop():
                 return
-            yield tag, self._afterwards(read_bytes(content, name, self._hints))
+            reading = read_bytes(content, name, self._hints)
+            yield tag, self._afterwards(reading) if self._afterwards else reading
 
 
 def sharing_compiled_sql(create_engine):
