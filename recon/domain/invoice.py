@@ -62,6 +62,7 @@ class Invoice:
     layout: str | None = None  # the learned layout that read it
     member: str | None = None  # its file's name inside an archive or a mail
     doubts: tuple[str, ...] = ()  # each check, other than the sum, that the reading failed
+    remarks: tuple[str, ...] = ()  # what was left out as unclear, though the invoice can be decided without it
 
     @property
     def adds_up(self) -> bool:

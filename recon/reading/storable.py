@@ -55,6 +55,7 @@ def _invoice(invoice: Invoice) -> Invoice:
         currency=currency,
         charges=tuple(charges),
         doubts=tuple(map(clean, doubts)),
+        remarks=tuple(map(clean, invoice.remarks)),
         carrier_clues=tuple(map(clean, invoice.carrier_clues)),
         **_cleaned(invoice, "carrier", "number", "original_number", "member"),
     )

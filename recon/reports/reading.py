@@ -18,6 +18,7 @@ def reading_json(invoice: Invoice) -> dict[str, Any]:
         "total": None if invoice.total is None else plain(invoice.total),
         "adds_up": invoice.adds_up and not invoice.doubts,
         "doubts": list(invoice.doubts),
+        "remarks": list(invoice.remarks),
         "read_by": invoice.read_by,
         "charges": [
             {
@@ -43,3 +44,4 @@ def reading_in_words(invoice: Invoice) -> Iterator[str]:
     total = "not found" if invoice.total is None else pretty(invoice.total, invoice.currency)
     yield f"  Total: {total}. The charges {'add' if invoice.adds_up else 'do not add'} up to it."
     yield from (f"  In doubt: {one_line(doubt)}" for doubt in invoice.doubts)
+    yield from (f"  {one_line(remark)}" for remark in invoice.remarks)

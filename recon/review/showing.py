@@ -64,6 +64,7 @@ def _lines(dossier: Dossier) -> Iterator[str]:
     carrier = dossier.carrier.name if dossier.carrier else row.carrier_printed or "no known carrier"
     yield f"{row.key} (version {row.version}) is {'rejected' if row.resolution == 'rejected' else Outcome.of(row)}."
     yield f"From {carrier}, for {total}, in {dossier.file.name}."
+    yield from dossier.invoice.remarks
     if item:
         by = f" by {item.act_by}" if item.act_by else ""
         yield f"It needs you{by}: {'its dispute awaits approval.' if item.need == 'approval' else item.why}"

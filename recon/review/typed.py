@@ -19,7 +19,7 @@ from recon.text.encodings import decode
 LARGEST_FILE = 50_000_000  # bytes
 _OF_AN_INVOICE = ("carrier", "invoice_number", "invoice_date", "due_date", "currency", "total", "charges")
 _OF_A_CHARGE = ("reference", "description", "kind", "amount")
-_READERS_OWN = ("adds_up", "doubts", "read_by")
+_READERS_OWN = ("adds_up", "doubts", "remarks", "read_by")
 
 
 def typed_reading(fields: Mapping[str, Any]) -> Invoice:

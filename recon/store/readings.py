@@ -18,7 +18,7 @@ from recon.store.tables import ChargeRow, InvoiceRow
 _WORDS = ("kind", "code", "other_references", "freight_class")
 _FIGURES = ("weight", "rate", "percent")
 _BOX_STEPS = 10_000
-_REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts")
+_REST = ("carrier_clues", "currency_guessed", "is_correction", "original_number", "member", "doubts", "remarks")
 
 
 def contents_key(invoice: Invoice) -> str | None:
@@ -70,7 +70,7 @@ def charges_of(db: Session, row: InvoiceRow) -> list[tuple[Charge, str | None]]:
 
 def header_of(row: InvoiceRow, charges: tuple[Charge, ...] = ()) -> Invoice:
     rest: dict[str, Any] = {name: row.reading[name] for name in _REST if name in row.reading}
-    rest |= {name: tuple(rest.get(name, ())) for name in ("carrier_clues", "doubts")}
+    rest |= {name: tuple(rest.get(name, ())) for name in ("carrier_clues", "doubts", "remarks")}
     total = None if row.total is None else from_minor(row.total)
     return Invoice(
         row.carrier_printed, row.number, row.invoice_date, row.due_date, row.currency, total, charges,

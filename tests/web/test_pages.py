@@ -146,3 +146,16 @@ def test_the_wrong_charge_is_marked_on_its_page_and_a_stuck_viewer_costs_one_pic
 
 def test_a_report_can_be_downloaded(night, analyst):
     assert len(analyst.get("/batch/report", id=BATCH, format="json").json()["invoices"]) == 6
+
+
+def test_a_date_that_was_left_out_is_told_wherever_the_invoice_is_shown(shipper, analyst):
+    shipper.delivered("T1")
+    heading = "Carrier,Invoice,Due Date,Tracking,Freight,Total"
+    shipper.file("1.csv", f"{heading}\nACME,1,02/12/2026,T1,100.00,100.00\n".encode())
+    shipper.run()
+
+    remark = "The due date is left out"
+    assert shipper.line("1")["status"] == "matched"
+    assert remark in analyst.read("/invoice", key=key("1"))
+    assert remark in recon(shipper, "show", key("1")).stdout
+    assert remark in recon(shipper, "read", str(next((shipper.data / "inbox").rglob("1.csv")))).stdout

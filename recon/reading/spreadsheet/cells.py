@@ -54,6 +54,16 @@ class Notation:
         except AmbiguousDate:
             return None
 
+    def remarks_on(self, issued: str, due: str) -> tuple[str, ...]:
+        """For each of an invoice's dates that `day` leaves out as unclear."""
+        remarks = []
+        for name, text in (("invoice date", issued), ("due date", due)):
+            try:
+                parse_date(_as_typed(text), self.date_order, serials=True)
+            except AmbiguousDate as error:
+                remarks.append(f"The {name} is left out: {error}.")
+        return tuple(remarks)
+
 
 def notation_of(
     sheet: Sheet, amounts: Iterable[str], dates: Iterable[str], usual_order: DateOrder | None = None

@@ -49,12 +49,14 @@ class _Bill:
         shipments = [row for row in rows if row.cell(self.line_type).upper() != "I"]
         first, at = (summaries or shipments)[0], self.export.at
         totals = [self.notation.amount(row, self.gross, doubts) for row in summaries[:1] or shipments]
+        issued, due = first.cell(at("Invoice Date")), first.cell(at("Due Date"))
         invoice = Invoice(
             carrier="DHL",
             carrier_clues=("DHL Express",),
             number=number,
-            invoice_date=self.notation.day(first.cell(at("Invoice Date"))),
-            due_date=self.notation.day(first.cell(at("Due Date"))),
+            invoice_date=self.notation.day(issued),
+            due_date=self.notation.day(due),
+            remarks=self.notation.remarks_on(issued, due),
             currency=first.cell(at("Currency")).upper() or None,
             total=None if None in totals else add(filter(None, totals)),
             charges=tuple(charge for row in shipments for charge in self._shipment(row, doubts)),

@@ -49,6 +49,7 @@ def read_fedex(sheet: Sheet) -> list[Invoice]:
             number=number,
             invoice_date=notation.day(rows[0].cell(issued)),
             due_date=notation.day(rows[0].cell(due)),
+            remarks=notation.remarks_on(rows[0].cell(issued), rows[0].cell(due)),
             # In the US layout, "Currency Code" is that of the customs value.
             currency=None if in_the_us else rows[0].cell(currency).upper() or None,
             total=add(nets) if stated is None and nets else stated,

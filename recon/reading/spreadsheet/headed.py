@@ -57,12 +57,14 @@ def _invoice(block: Block, columns: Columns, labels: Labels, notation: Notation)
         False,
     )
     titles = [title for title in labels.titles if not says_credit(title) and not says_correction(title)]
+    issued = labels["invoice_date"] if notation.day(labels["invoice_date"]) else fact("invoice_date")
     heading = Invoice(
         carrier=block.carrier or labels["carrier"] or next(iter(titles), None),
         carrier_clues=tuple(filter(None, cells_at(block.rows[:1], columns.all("carrier")[1:]))) or tuple(titles[1:]),
         number=number,
-        invoice_date=notation.day(labels["invoice_date"]) or notation.day(fact("invoice_date")),
+        invoice_date=notation.day(issued),
         due_date=notation.day(fact("due_date")),
+        remarks=notation.remarks_on(issued, fact("due_date")),
         currency=currency.upper() or None,
         currency_guessed=guessed,
         is_correction=says_correction(fact("document_type")),

@@ -48,12 +48,14 @@ def _is_charge(row: Row, at: Positions) -> bool:
 
 
 def _invoice(number: str | None, rows: list[Row], doubts: list[str], at: Positions, notation: Notation) -> Invoice:
+    issued, due = rows[0].cell(at["Invoice Date"]), rows[0].cell(at["Invoice Due Date"])
     invoice = Invoice(
         carrier="UPS",
         carrier_clues=("UPSN", "United Parcel Service"),
         number=number,
-        invoice_date=notation.day(rows[0].cell(at["Invoice Date"])),
-        due_date=notation.day(rows[0].cell(at["Invoice Due Date"])),
+        invoice_date=notation.day(issued),
+        due_date=notation.day(due),
+        remarks=notation.remarks_on(issued, due),
         currency=rows[0].cell(at["Invoice Currency Code"]).upper() or None,
         total=repeated_total(rows, at["Invoice Amount"], notation, doubts),
         charges=tuple(charge for row in rows if (charge := _charge(row, at, notation, doubts))),

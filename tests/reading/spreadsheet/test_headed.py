@@ -222,8 +222,13 @@ def test_a_corrected_invoice_says_so():
 
 def test_a_date_that_could_be_two_is_left_out_unless_another_shows_the_order():
     rows = "Invoice,Invoice Date,Ship Date,Tracking,Freight,Total\n1,02/11/2026,{},P1,1.00,1.00"
-    assert one(rows.format("01/11/2026")).invoice_date is None
-    assert one(rows.format("28/10/2026")).invoice_date == date(2026, 11, 2)
+    unclear, clear = one(rows.format("01/11/2026")), one(rows.format("28/10/2026"))
+    assert (unclear.invoice_date, unclear.proved) == (None, True)
+    assert unclear.remarks == (
+        "The invoice date is left out: '02/11/2026' could have the day or the month first, "
+        "and no other date shows which.",
+    )
+    assert (clear.invoice_date, clear.remarks) == (date(2026, 11, 2), ())
 
 
 @pytest.mark.parametrize(
