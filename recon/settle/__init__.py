@@ -28,7 +28,7 @@ from recon.settle.outcome import Change, Outcome
 from recon.settle.record import record
 from recon.settle.repeats import Repeats, find_repeats
 from recon.store import Session, batches, decisions, disputes, files, invoices, ledger, readings
-from recon.store.row import assign, change
+from recon.store.row import assign
 from recon.store.tables import DisputeRow, FileRow, InvoiceRow
 from recon.workspace import Workspace
 
@@ -127,9 +127,12 @@ class Settler:
         assign(row, evidence=self.evidence.fingerprint)
         if history and decision.status != Status.ESCALATED:
             row.resolution = "history"
+        if held:  # before its dispute is worded
+            assert invoice.total is not None
+            row.printed_total = to_minor(invoice.total)
         references = record(db, self.gate, row, decision, repeats, changes)
         for part in held:
-            record(db, self.gate, _held_part(db, row, invoice), part, Repeats(), changes)
+            record(db, self.gate, _held_part(db, row), part, Repeats(), changes)
         return references
 
     def _identify(self, db: Session, row: InvoiceRow, invoice: Invoice) -> Carrier | None:
@@ -194,9 +197,7 @@ def _may_change(db: Session, row: InvoiceRow, dispute: DisputeRow, decision: Dec
     return False
 
 
-def _held_part(db: Session, row: InvoiceRow, whole: Invoice) -> InvoiceRow:
-    assert whole.total is not None
-    change(db, row, printed_total=to_minor(whole.total))
+def _held_part(db: Session, row: InvoiceRow) -> InvoiceRow:
     return InvoiceRow(
         batch_id=row.batch_id, file_id=row.file_id, position=row.position, part=1, carrier_id=row.carrier_id,
         key=free_key(db, f"{row.key}~held"), printed_total=row.printed_total, links=row.links, evidence=row.evidence,

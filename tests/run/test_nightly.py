@@ -1,9 +1,11 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlmodel import select
 
 from recon.domain.problems import BadInput, ReconError, Refused
 from recon.domain.stop import Stop
+from recon.store.tables import DisputeRow
 from tests.support.shipper import BATCH, key, x12
 
 LATER = "2026-11-03"
@@ -163,6 +165,9 @@ def test_a_large_invoice_is_decided_in_two_parts_and_the_held_one_later(shipper)
     shipper.delivered("T99")
     assert shipper.run().stop_reason == "verified"
     assert shipper.outcome("1~held") == "disputed 40.00 submitted"
+    with shipper.db() as db:
+        letters = [dispute.body["message"] for dispute in db.exec(select(DisputeRow))]
+    assert ["whose total is 6,165.00 USD" in letter for letter in letters] == [True, True]
     assert shipper.rerun().changes == []
 
 
