@@ -59,5 +59,6 @@ def _parted(letters: list[dict[str, Any]], rules: list[tuple[float, float, float
             left = max(left, crossing[place - 1] + room)
         if place < len(crossing):
             right = min(right, crossing[place] - room)
-        words.append(Word("".join(letter["text"] for letter in part), left, part[0]["top"], right, part[0]["bottom"]))
+        text = "".join(letter["text"] for letter in part).replace(" ", "\xa0")  # a font may map one letter to any text
+        words.append(Word(text, left, part[0]["top"], right, part[0]["bottom"]))
     return words

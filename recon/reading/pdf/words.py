@@ -70,7 +70,7 @@ def _words_by_direction(text_page: Any, bounds: _Edges) -> list[list[Word]]:
     handle, first, last = ctypes.cast(text_page, ctypes.c_void_p), ctypes.byref(boxes[0]), ctypes.byref(boxes[1])
     page_left, _, _, page_top = bounds
     turns: int | None = None
-    upright, end, foot = found[0], -1, 0.0
+    upright, end = found[0], -1
     for text in _text(text_page).split(" "):
         start = end + 1
         end = start + (count := len(text))
@@ -80,8 +80,7 @@ def _words_by_direction(text_page: Any, bounds: _Edges) -> list[list[Word]]:
         _box_of(handle, end - 1, last)
         left, top, _, bottom, last_left, _, right, last_bottom = _TWO_BOXES(boxes)
         # After an upright word, letters that follow each other on one line are upright too: PDFium need not be asked.
-        level = turns == 0 and (last_left > left and last_bottom == bottom if count > 1 else bottom == foot)
-        foot = bottom
+        level = turns == 0 and last_left > left and last_bottom == bottom
         if not level and (turns := _turns(text_page, start)) is None:
             continue
         height = top - bottom
