@@ -53,7 +53,7 @@ def blocks_of(rows: Sequence[Row], columns: Columns, notation: Notation) -> list
             continue
         doubts: list[str] = []
         number = identifier(row, columns["number"], doubts)
-        references = _references(row, columns, doubts)
+        references = () if _is_footer_of_carriers(row, columns, block) else _references(row, columns, doubts)
         label = _total_label(row, references, block)
         if label and (number in (None, label) or label == row.cell(columns["carrier"])):
             # Under the last of several invoices, it is that one's only if the others had theirs.
@@ -93,6 +93,14 @@ def _references(row: Row, columns: Columns, doubts: list[str]) -> tuple[str, ...
 
 def _is_label(text: str) -> bool:
     return is_total(text) or (text[0].isalpha() and not _LONG_NUMBER.search(text) and kind_of(text) is not None)
+
+
+def _is_footer_of_carriers(row: Row, columns: Columns, block: Block | None) -> bool:
+    """A total row may count or sum the tracking numbers too. A firm called Total gives its invoice a number."""
+    carrier = row.cell(columns["carrier"])
+    if block is None or block.number is None or carrier == block.carrier or not is_total(carrier):
+        return False
+    return not row.cell(columns["number"]) and not row.cell(columns["invoice_date"])
 
 
 def _total_label(row: Row, references: tuple[str, ...], block: Block | None) -> str | None:

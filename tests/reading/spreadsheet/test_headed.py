@@ -156,6 +156,24 @@ def test_the_sum_of_several_invoices_is_not_the_last_ones_total():
     assert [(str(each.total), each.proved) for each in reading.invoices] == [("10.00", True), ("20.00", True)]
 
 
+@pytest.mark.parametrize("tracking", ["", "2", "2003"], ids=["blank", "counted", "summed"])
+def test_a_total_row_is_no_shipment_whatever_it_does_to_the_tracking_numbers(tracking):
+    invoice = one(
+        f"Carrier,Invoice,PRO,Freight,Total\nNorthway,7,1001,1.00,1.00\nNorthway,7,1002,2.00,2.00\n"
+        f"Total,,{tracking},3.00,3.00"
+    )
+    assert charges(invoice) == [("1001", "linehaul", "1.00"), ("1002", "linehaul", "2.00")]
+    assert (str(invoice.total), invoice.doubts) == ("3.00", ())
+
+
+def test_a_carrier_called_total_keeps_its_invoice():
+    invoices = read("Carrier,Invoice,PRO,Freight,Total\nNorthway,7,1001,1.00,1.00\nTotal,8,1002,2.00,2.00").invoices
+    assert [(each.carrier, each.number, str(each.total)) for each in invoices] == [
+        ("Northway", "7", "1.00"),
+        ("Total", "8", "2.00"),
+    ]
+
+
 def test_a_wrong_total_is_the_carriers_mistake_and_no_doubt_of_ours():
     invoice = one(table().replace(b"1150.00", b"1175.00"))
     assert not invoice.adds_up and not invoice.doubts
